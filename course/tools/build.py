@@ -17,17 +17,25 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 from sheets import make_sheet
 
-from hte_teach.classroom.checks import ANSWERS, RECORD_TO
+from hte_teach.classroom.checks import ANSWERS
 
 ROOT = Path(__file__).parents[2]
 QUIET = {"TQDM_DISABLE": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 INLINE = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}  # or no figure is stored
+TOOLS = {"PYTHONPATH": str(Path(__file__).parent)}
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
-def run(notebook: NotebookNode, path: Path, **variables: str) -> None:
-    """Execute a notebook in an empty folder, and store it with only what is the same every time."""
+def run(notebook: NotebookNode, path: Path, answers: Path | None = None) -> None:
+    """Execute a notebook in an empty folder, and store it with only what is the same every time.
+
+    With `answers`, it records what it finds: see recording.py.
+    """
     started = time.perf_counter()
+    arguments = ["--InlineBackend.figure_formats=retina"]  # sharp enough for slides
+    if answers:
+        record = f"import recording; recording.start({str(answers)!r})"
+        arguments += [f"--IPKernelApp.exec_lines={record}"]
     with tempfile.TemporaryDirectory() as course:
         (folder := Path(course) / path.parent.name).mkdir()  # lesson 15 saves beside this folder
         client = NotebookClient(
@@ -35,10 +43,10 @@ def run(notebook: NotebookNode, path: Path, **variables: str) -> None:
             record_timing=False,
             store_widget_state=False,
             coalesce_streams=True,
-            extra_arguments=["--InlineBackend.figure_formats=retina"],  # sharp enough for slides
+            extra_arguments=arguments,
             resources={"metadata": {"path": str(folder)}},
         )
-        client.execute(env=os.environ | QUIET | INLINE | variables, stderr=DEVNULL)
+        client.execute(env=os.environ | QUIET | INLINE | TOOLS, stderr=DEVNULL)
     notebook.metadata.language_info = {"name": "python", "pygments_lexer": "ipython3"}
     notebook.metadata.jupytext.pop("text_representation", None)
     for number, cell in enumerate(notebook.cells):
@@ -53,15 +61,14 @@ def run(notebook: NotebookNode, path: Path, **variables: str) -> None:
 
 def build_lecture(source: Path) -> None:
     """Run a lecture, which records its row of the hypothetical patient's table."""
-    run(jupytext.read(source), source.with_suffix(".ipynb"), **{RECORD_TO: "unused.json"})
+    run(jupytext.read(source), source.with_suffix(".ipynb"), ANSWERS)
 
 
 def build_solution(source: Path) -> None:
     """Record the solution's answers, then write and run the exercise sheet."""
     with tempfile.TemporaryDirectory() as folder:
-        recorded = Path(folder) / "answers.json"
-        run(jupytext.read(source), source.with_suffix(".ipynb"), **{RECORD_TO: str(recorded)})
-        (ANSWERS / f"{source.name[:2]}.json").write_bytes(recorded.read_bytes())
+        run(jupytext.read(source), source.with_suffix(".ipynb"), Path(folder))
+        Path(folder, f"{source.name[:2]}.json").copy_into(ANSWERS)
     path = ROOT / "exercises" / source.name
     text = jupytext.writes(make_sheet(jupytext.read(source)), "py:percent")
     path.write_text(text, encoding="utf-8", newline="\n")

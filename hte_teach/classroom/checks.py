@@ -1,7 +1,6 @@
 """Answer checks. The expected values are recorded from the solutions when the course is built."""
 
 import json
-import os
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 ANSWERS = Path(__file__).parent / "answers"
-RECORD_TO = "HTE_TEACH_RECORD_TO"  # set by the build: the file that a solution's answers go to
 RIGHT = "Right."
 NOT_ATTEMPTED = "Not attempted: replace the ... above with your answer, and run both cells again."
 SIGN = "The size is right, but not the sign."
@@ -18,6 +16,8 @@ PERCENT = "That is 100 times too large. Give a proportion (0.05), not a percenta
 PROPORTION = "That is 100 times too small. This task asks for a percentage, or percentage points."
 COMPLEMENT = "That is one minus the answer. Did you mix up risk and survival, or the two groups?"
 REVERSED = f"{SIGN} Benefit is risk under control minus risk under treatment."
+BY_POINTS = "That is 100 times too small. Divide by a proportion (0.05), not by points (5)."
+ONE_OVER = "That is one over the answer. This task asks for a number of patients."
 # The slips that any task in a unit invites: each hint, and how to undo its slip.
 USUAL: dict[str, dict[str, Any]] = {
     "benefit": {REVERSED: lambda x: -x, PERCENT: lambda x: x / 100},
@@ -25,14 +25,7 @@ USUAL: dict[str, dict[str, Any]] = {
     "points": {REVERSED: lambda x: -x, PROPORTION: lambda x: 100 * x},
     "percent": {PROPORTION: lambda x: 100 * x, COMPLEMENT: lambda x: 100 - x},
     "ratio": {"That is upside down. Swap the two sides of the ratio.": lambda x: x and 1 / x},
-    "patients": {
-        "That is 100 times too small. Divide by a proportion (0.05), not by points (5).": lambda x: (
-            100 * x
-        ),
-        "That is one over the answer. This task asks for a number of patients.": lambda x: (
-            x and 1 / x
-        ),
-    },
+    "patients": {BY_POINTS: lambda x: 100 * x, ONE_OVER: lambda x: x and 1 / x},
 }
 
 
@@ -48,9 +41,8 @@ def check(task: str, answer: Any, tolerance: float = 0.001, unit: str = "") -> N
     >>> ht.check("01.benefit", ...)
     Not attempted: replace the ... above with your answer, and run both cells again.
     """
-    if RECORD_TO in os.environ:
-        _record(task, {"answer": _plain(answer), "tolerance": tolerance, "unit": unit, "slips": []})
-    key = _read(task).get(task)
+    path = answers_file(task)
+    key = json.loads(path.read_bytes()).get(task) if path.exists() else None
     if answer is ... or answer is None:
         print(NOT_ATTEMPTED)
     elif key is None:
@@ -59,7 +51,7 @@ def check(task: str, answer: Any, tolerance: float = 0.001, unit: str = "") -> N
             "update the sheet and keep yours as a backup, run: hte-teach reset NOTEBOOK"
         )
     else:
-        hint = _wrong_kind(answer) or _hint(_plain(answer), key)
+        hint = _wrong_kind(answer) or _hint(plain(answer), key)
         print(RIGHT if hint is None else f"Not yet. {hint}")
 
 
@@ -71,51 +63,34 @@ def slip(task: str, answer: Any, hint: str) -> None:
     >>> ht.slip("01.benefit", 0.54, "That is the relative risk.")
     A usual slip gives 0.54. That is the relative risk.
     """
-    wrong = _plain(answer)
-    if RECORD_TO in os.environ:
-        key = _read(task)[task]
-        if _matches(wrong, key["answer"], key["tolerance"]):
-            raise ValueError(
-                f"This slip would pass as the answer to {task!r}: tighten the tolerance."
-            )
-        _record(task, key | {"slips": [*key["slips"], {"answer": wrong, "hint": hint}]})
-    shown = (
-        f"{wrong:{'.4g' if abs(wrong) < 1000 else ',.0f'}}" if isinstance(wrong, float) else wrong
-    )
-    print(f"A usual slip{'' if isinstance(wrong, dict | list) else f' gives {shown}'}. {hint}")
+    wrong = plain(answer)
+    if isinstance(wrong, float):
+        wrong = f"{wrong:.4g}" if abs(wrong) < 1000 else f"{wrong:,.0f}"
+    print(f"A usual slip{'' if isinstance(wrong, dict | list) else f' gives {wrong}'}. {hint}")
 
 
-def _path(task: str) -> Path:
-    return Path(os.environ.get(RECORD_TO, ANSWERS / f"{task.partition('.')[0]}.json"))
+def answers_file(task: str) -> Path:
+    return ANSWERS / f"{task.partition('.')[0]}.json"
 
 
-def _read(task: str) -> dict[str, Any]:
-    return json.loads(_path(task).read_bytes()) if _path(task).exists() else {}
-
-
-def _record(task: str, key: dict[str, Any]) -> None:
-    lines = [f"{json.dumps(k)}: {json.dumps(v)}" for k, v in (_read(task) | {task: key}).items()]
-    _path(task).write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8", newline="\n")
-
-
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """A float, a lower-case word, or a list or dict of those."""
     if isinstance(value, pd.DataFrame) and value.shape[1] == 1:
         value = value.iloc[:, 0]
     if isinstance(value, pd.Series | dict):
-        return {_label(label): _plain(item) for label, item in value.items()}
+        return {_label(label): plain(item) for label, item in value.items()}
     if isinstance(value, np.ndarray | pd.Index):
-        return _plain(np.squeeze(np.asarray(value)).tolist())
+        return plain(np.squeeze(np.asarray(value)).tolist())
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     if isinstance(value, Real | np.bool_):
         return float(f"{float(value):.7g}")
     return str(value).strip().lower()
 
 
 def _label(label: Any) -> str:
-    plain = _plain(label)
-    return f"{plain:.7g}" if isinstance(plain, float) else str(plain)
+    value = plain(label)
+    return f"{value:.7g}" if isinstance(value, float) else str(value)
 
 
 def _like(answer: Any, expected: Any) -> list[Any] | None:
@@ -125,13 +100,13 @@ def _like(answer: Any, expected: Any) -> list[Any] | None:
     return _values(answer) if len(_values(answer)) == len(_values(expected)) else None
 
 
-def _values(plain: Any) -> list[Any]:
-    if isinstance(plain, dict):
-        return list(plain.values())
-    return plain if isinstance(plain, list) else [plain]
+def _values(answer: Any) -> list[Any]:
+    if isinstance(answer, dict):
+        return list(answer.values())
+    return answer if isinstance(answer, list) else [answer]
 
 
-def _matches(answer: Any, expected: Any, tolerance: float, undo: Any = float) -> bool:
+def matches(answer: Any, expected: Any, tolerance: float, undo: Any = float) -> bool:
     values = _like(answer, expected)
     return values is not None and all(
         abs(undo(got) - want) <= tolerance
@@ -155,34 +130,30 @@ def _wrong_kind(answer: Any) -> str | None:
 
 def _hint(answer: Any, key: dict[str, Any]) -> str | None:
     expected, tolerance = key["answer"], key["tolerance"]
-    if _matches(answer, expected, tolerance):
+    if matches(answer, expected, tolerance):
         return None
     for known in key["slips"]:
-        if _matches(answer, known["answer"], tolerance):
+        if matches(answer, known["answer"], tolerance):
             return known["hint"]
     values, wanted = _like(answer, expected), _values(expected)
     if values is None and isinstance(expected, dict):
         labels = ", ".join(list(expected)[:4]) + ", ..." * (len(expected) > 4)
         return f"Give a Series of {len(expected)} values, with the index {labels}."
     if values is None:
-        return (
-            "Give a single value." if len(wanted) == 1 else f"Give a list of {len(wanted)} values."
-        )
+        return f"Give a list of {len(wanted)} values." if wanted[1:] else "Give a single value."
     if type(values[0]) is not type(wanted[0]):
         text = isinstance(wanted[0], str)
         return "Give text, in quotes." if text else "Give a number (or True or False), not text."
     if np.any(pd.isna(values)):
-        return (
-            "The answer has missing values (NaN). pandas subtracts by index: do the indexes match?"
-        )
+        return "The answer has missing values (NaN). pandas subtracts by index: do indexes match?"
     size = max((abs(value) for value in wanted if isinstance(value, float)), default=0)
     for hint, undo in USUAL.get(key["unit"], {SIGN: lambda x: -x}).items():
-        if size > 2 * tolerance and _matches(answer, expected, tolerance, undo):
+        if size > 2 * tolerance and matches(answer, expected, tolerance, undo):
             return hint  # but anything small would pass for a rescaled zero
     rounded = (_rounded(expected, k) for k in range(int(size < 1), 4))
-    if size and any(values) and any(_matches(answer, coarse, 0) for coarse in rounded):
+    if size and any(values) and any(matches(answer, coarse, 0) for coarse in rounded):
         return "That is the answer rounded too far. Give it unrounded."
-    if _matches(answer, expected, min(5 * tolerance, tolerance + size / 10)):
+    if matches(answer, expected, min(5 * tolerance, tolerance + size / 10)):
         return "It is near, but some step differs. Check each detail that the task gives."
     return "Read the task again, and unfold its hint if you are stuck."
 

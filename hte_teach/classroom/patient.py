@@ -1,14 +1,11 @@
 """The hypothetical patient whom the lessons follow, and her table of estimates."""
 
 import json
-import os
 import re
 from pathlib import Path
 
 import pandas as pd
 from IPython.display import display
-
-from hte_teach.classroom.checks import RECORD_TO
 
 ROWS = Path(__file__).parent / "patient_rows"  # each lecture's own row, recorded by the build
 
@@ -35,14 +32,13 @@ def her_table(lesson: str, question: str, answer: str) -> None:
     Lesson...
     01       The average          11 points
     """
-    answer = re.sub(r"(?<!\w)-(?=\d)", "−", answer)  # a minus sign, as in the prose
-    if RECORD_TO in os.environ:
-        (ROWS / f"{lesson}.json").write_bytes(json.dumps([question, answer]).encode() + b"\n")
-    rows = {
-        p.stem: json.loads(p.read_bytes()) for p in sorted(ROWS.glob("*.json")) if p.stem < lesson
-    }
-    table = pd.DataFrame(
-        rows | {lesson: [question, answer]}, ["What we asked", "The answer for her"]
-    )
+    earlier = [path for path in sorted(ROWS.glob("*.json")) if path.stem < lesson]
+    rows = {path.stem: json.loads(path.read_bytes()) for path in earlier}
+    rows[lesson] = [question, with_minus_signs(answer)]
+    table = pd.DataFrame(rows, ["What we asked", "The answer for her"])
     with pd.option_context("display.max_colwidth", None, "display.html.use_mathjax", False):
         display(table.T.rename_axis("Lesson"))
+
+
+def with_minus_signs(text: str) -> str:
+    return re.sub(r"(?<!\w)-(?=\d)", "−", text)

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+import recording
 
 import hte_teach as ht
 from hte_teach.classroom import checks, quiz
@@ -13,20 +14,18 @@ SERIES = pd.Series([0.1, 0.3], [0, 1])
 @pytest.fixture
 def said(tmp_path, monkeypatch, capsys):
     """Record a small solution, then return what `check` says to an answer."""
-    monkeypatch.setenv(checks.RECORD_TO, str(tmp_path / "99.json"))
-    for task, answer in (("number", 0.25), ("series", SERIES), ("word", "Women"), ("truth", True)):
-        ht.check(f"99.{task}", answer, unit="proportion" * (task == "number"))
-    ht.check("99.benefit", 0.1234, unit="benefit")
-    ht.check("99.nnt", 12.84, tolerance=0.2, unit="patients")
-    ht.check("99.ratio", 2.5, unit="ratio")
-    ht.check("99.days", 346.7, tolerance=1, unit="days")
-    ht.check("99.small", 0.001, tolerance=0.005)
-    ht.check("99.rough", 0.53, tolerance=0.07)
-    ht.slip("99.number", 0.21, "That ignores censoring.")
-    with pytest.raises(ValueError, match="would pass"):
-        ht.slip("99.number", 0.2505, "Too near.")
-    monkeypatch.delenv(checks.RECORD_TO)
     monkeypatch.setattr(checks, "ANSWERS", tmp_path)
+    for task, answer in (("number", 0.25), ("series", SERIES), ("word", "Women"), ("truth", True)):
+        recording.check(f"99.{task}", answer, unit="proportion" * (task == "number"))
+    recording.check("99.benefit", 0.1234, unit="benefit")
+    recording.check("99.nnt", 12.84, tolerance=0.2, unit="patients")
+    recording.check("99.ratio", 2.5, unit="ratio")
+    recording.check("99.days", 346.7, tolerance=1, unit="days")
+    recording.check("99.small", 0.001, tolerance=0.005)
+    recording.check("99.rough", 0.53, tolerance=0.07)
+    recording.slip("99.number", 0.21, "That ignores censoring.")
+    with pytest.raises(ValueError, match="would pass"):
+        recording.slip("99.number", 0.2505, "Too near.")
 
     def say(task, answer):
         capsys.readouterr()
