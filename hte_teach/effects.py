@@ -56,9 +56,8 @@ def average_effect(trial: Trial, adjusted: bool = False) -> pd.Series:
     check_trial(trial)
     if adjusted:
         scores = Adjusted(trial)
-        row = _compare(
-            trial, scores.arms.mean(axis=1).clip(*trial.outcome.limits), scores.covariance
-        )
+        arms = scores.arms.mean(axis=1).clip(*trial.outcome.limits)
+        row = _compare(trial, arms, scores.covariance)
     else:
         row = _effect(trial)
     return in_unit(pd.Series(row, name="average effect", dtype=float), trial.outcome.unit)

@@ -109,9 +109,8 @@ def _c_statistic(arm: Trial, risks: np.ndarray) -> tuple[float, float]:
     """The chance that a patient with the event outranks one without, and DeLong's error for it."""
     weights = arm.weights * censoring_weights(arm).to_numpy()
     rank = np.unique(risks, return_inverse=True)[1]
-    cases, others = (
-        weights * side / (weights @ side) for side in (arm.event_by_horizon, ~arm.event_by_horizon)
-    )
+    cases, others = weights * arm.event_by_horizon, weights * ~arm.event_by_horizon
+    cases, others = cases / cases.sum(), others / others.sum()
 
     def below(shares: np.ndarray) -> np.ndarray:
         at_rank = np.bincount(rank, shares)

@@ -12,9 +12,7 @@ from hte_teach.classroom.notebooks import MATERIAL, WELCOME
 
 def _start(folder: Path, solutions: bool, launch: bool) -> None:
     if folder == MATERIAL.resolve():
-        raise ValueError(
-            f"{folder} holds the course's own sources. Name another folder to work in."
-        )
+        raise ValueError(f"{folder} holds the course's own sources. Name a folder to work in.")
     states = fill(folder, solutions)
     added, renewed = len(states["new"]), len(states["renewed"])
     print(f"Your course is in {folder}: {added} notebooks added, {renewed} brought up to date.")
@@ -48,9 +46,8 @@ def _parser() -> argparse.ArgumentParser:
     def path(text: str) -> Path:
         return Path(text).expanduser()
 
-    parser = argparse.ArgumentParser(
-        "hte-teach", description="A course on who benefits from treatment."
-    )
+    about = "A course on who benefits from treatment."
+    parser = argparse.ArgumentParser("hte-teach", description=about)
     commands = parser.add_subparsers(dest="command", required=True)
     start = commands.add_parser("start", help="copy the course to your folder and open JupyterLab")
     start.add_argument("folder", nargs="?", type=path, default="~/hte-course", help="%(default)s")
@@ -73,17 +70,14 @@ def main(argv: list[str] | None = None) -> int:
         else:
             folder, name = locate(arguments.notebook, arguments.folder or open_course())
             backup = reset(folder, name)
-            print(
-                f"Restored {folder / name}."
-                + (f" Your copy is now {backup.name}." if backup else "")
-            )
+            kept = f" Your copy is now {backup.name}." if backup else ""
+            print(f"Restored {folder / name}.{kept}")
             print("If it is open in JupyterLab, choose File > Reload Notebook from Disk.")
     except ValueError as error:
         print(error, file=sys.stderr)
         return 1
     except OSError as error:
-        print(
-            f"Cannot write there ({error}). Choose a folder that you may write to.", file=sys.stderr
-        )
+        remedy = "Choose a folder that you may write to."
+        print(f"Cannot write there ({error}). {remedy}", file=sys.stderr)
         return 1
     return 0

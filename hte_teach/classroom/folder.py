@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+from collections import defaultdict
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -25,17 +26,14 @@ def _write(path: Path, notebook: dict[str, Any]) -> None:
 def fill(folder: Path, solutions: bool = True) -> dict[str, list[str]]:
     """Add what is missing, and renew what is old and unchanged. Returns the notebooks by state."""
     solutions = solutions or (folder / "solutions").is_dir()
-    states: dict[str, list[str]] = {
-        k: [] for k in ("new", "renewed", "current", "older", "unreadable")
-    }
+    states = defaultdict(list)
     for name in notebook_names(solutions):
         state = _state(folder, name, solutions)
         if state in ("new", "renewed"):
             _write(folder / name, fresh_copy(name, solutions))
         states[state].append(name)
-    shutil.copytree(
-        MATERIAL / "lectures/diagrams", folder / "lectures/diagrams", dirs_exist_ok=True
-    )
+    diagrams = "lectures/diagrams"
+    shutil.copytree(MATERIAL / diagrams, folder / diagrams, dirs_exist_ok=True)
     return states
 
 
@@ -48,9 +46,7 @@ def _state(folder: Path, name: str, solutions: bool) -> str:
         unchanged = stamp in (version(theirs["cells"]), _first_welcome(theirs["cells"]))
     except OSError, ValueError, KeyError, TypeError, AttributeError:
         return "unreadable"
-    ours = [
-        fresh_copy(name, k)["metadata"]["hte_teach"]["version"] for k in (solutions, not solutions)
-    ]
+    ours = [version(fresh_copy(name, linked)["cells"]) for linked in (solutions, not solutions)]
     if unchanged:
         return "current" if stamp == ours[0] else "renewed"
     return "current" if stamp in ours else "older"
@@ -65,10 +61,10 @@ def _first_welcome(cells: list[dict[str, Any]]) -> str:
 
 def open_course() -> Path:
     """The course folder that the terminal is in; else the one in JupyterLab; else the usual one."""
-    around = (
-        folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / WELCOME).is_file()
-    )
-    return next(around, Path(os.environ.get(OPEN_COURSE, "~/hte-course")).expanduser())
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / WELCOME).is_file():
+            return folder
+    return Path(os.environ.get(OPEN_COURSE, "~/hte-course")).expanduser()
 
 
 def locate(notebook: Path, folder: Path) -> tuple[Path, str]:

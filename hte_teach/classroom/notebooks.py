@@ -19,9 +19,8 @@ FORMAT = 1
 def lessons() -> dict[str, str]:
     """Each lesson's file name and title."""
     paths = sorted((MATERIAL / "lectures").glob("*.ipynb"))
-    return {
-        p.name: json.loads(p.read_bytes())["cells"][0]["source"][0].strip("# \n") for p in paths
-    }
+    headings = {path.name: json.loads(path.read_bytes())["cells"][0]["source"][0] for path in paths}
+    return {name: heading.strip("# \n") for name, heading in headings.items()}
 
 
 def notebook_names(solutions: bool = True) -> list[str]:

@@ -29,9 +29,8 @@ def quiz(lesson: str) -> None:
     >>> ht.quiz("01")
     <IPython.core.display.HTML object>
     """
-    page = "".join(
-        question_html(question, f"{k}. ") for k, question in enumerate(questions(lesson), start=1)
-    )
+    numbered = enumerate(questions(lesson), start=1)
+    page = "".join(question_html(question, f"{number}. ") for number, question in numbered)
     display(HTML(f'<div class="hte-quiz tex2jax_ignore mathjax_ignore">{page}</div>'))
 
 

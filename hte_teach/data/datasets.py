@@ -99,17 +99,9 @@ def load_colon(
         female=1 - frame["sex"],
         differ=pd.Categorical(frame["differ"], categories=[1, 2, 3]),
     ).rename(columns={"status": endpoint})
-    return _trial(
-        "colon",
-        frame[["id", "trt", "female", "age", *COLON_COVARIATES[2:], "time", endpoint]],
-        treatment="trt",
-        event=endpoint,
-        time="time",
-        horizon=horizon,
-        covariates=COLON_COVARIATES,
-        unit="days",
-        **options,
-    )
+    frame = frame[["id", "trt", "female", "age", *COLON_COVARIATES[2:], "time", endpoint]]
+    follow_up = {"time": "time", "horizon": horizon, "unit": "days"}
+    return _trial("colon", frame, "trt", endpoint, COLON_COVARIATES, **follow_up, **options)
 
 
 def load_gusto() -> Trial:
@@ -127,16 +119,12 @@ def load_gusto() -> Trial:
     """
     table = load_table("gusto")
     frame = table[list(GUSTO_NAMES)].rename(columns=GUSTO_NAMES)
-    frame = frame.assign(
-        female=1 * (table["sex"] == "female"), previous_mi=1 * (table["pmi"] == "yes")
-    )
+    frame = frame.astype({"killip": "category", "infarct_site": "category"})
     frame.insert(0, "trt", 1 * (table["tx"] == "tPA"))
-    frame = frame.astype({"killip": "category", "infarct_site": "category"}).assign(
-        death=table["day30"]
-    )
-    return _trial(
-        "gusto", frame, treatment="trt", event="death", covariates=list(GUSTO_NAMES.values())
-    )
+    frame["female"] = 1 * (table["sex"] == "female")
+    frame["previous_mi"] = 1 * (table["pmi"] == "yes")
+    frame["death"] = table["day30"]
+    return _trial("gusto", frame, "trt", "death", GUSTO_NAMES.values())
 
 
 def load_prostate(horizon: float = 36, *, endpoint: str = "death", **options: Any) -> Trial:
@@ -164,12 +152,10 @@ def load_prostate(horizon: float = 36, *, endpoint: str = "death", **options: An
     """
     check_choice("endpoint", endpoint, ("death", "cancer", "other"))
     table = load_table("prostate")
-    causes = (
-        table["status"].map({"alive": "alive", "dead - prostatic ca": "cancer"}).fillna("other")
-    )
-    arms = pd.DataFrame(
-        {"id": table["patno"], "trt": 1 * table["rx"].str.startswith(("1.0", "5.0"))}
-    )
+    named = {"alive": "alive", "dead - prostatic ca": "cancer"}
+    causes = table["status"].map(named).fillna("other")
+    high_dose = table["rx"].str.startswith(("1.0", "5.0"))
+    arms = pd.DataFrame({"id": table["patno"], "trt": 1 * high_dose})
     frame = arms.join(table[list(PROSTATE_NAMES)].rename(columns=PROSTATE_NAMES)).assign(
         in_bed=1 * (table["pf"] != "normal activity"),
         haemoglobin=table["hg"].round(1),
@@ -179,17 +165,9 @@ def load_prostate(horizon: float = 36, *, endpoint: str = "death", **options: An
     )
     if endpoint != "death":
         options |= {"event_value": endpoint, "competing": list({"cancer", "other"} - {endpoint})}
-    return _trial(
-        "prostate",
-        frame,
-        treatment="trt",
-        event="death" if endpoint == "death" else "cause",
-        time="time",
-        horizon=horizon,
-        unit="months",
-        covariates=list(PROSTATE_NAMES.values()),
-        **options,
-    )
+    event = "death" if endpoint == "death" else "cause"
+    follow_up = {"time": "time", "horizon": horizon, "unit": "months"}
+    return _trial("prostate", frame, "trt", event, PROSTATE_NAMES.values(), **follow_up, **options)
 
 
 def load_indo_rct() -> Trial:
@@ -210,9 +188,7 @@ def load_indo_rct() -> Trial:
     frame = table[["id", "site", "trt", *INDO_COVARIATES, "pancreatitis"]].copy()
     for name in frame.select_dtypes(object).columns.drop("site"):
         frame[name] = frame[name].str.startswith("1_").astype(int)
-    return _trial(
-        "indomethacin", frame, treatment="trt", event="pancreatitis", covariates=INDO_COVARIATES
-    )
+    return _trial("indomethacin", frame, "trt", "pancreatitis", INDO_COVARIATES)
 
 
 def load_rotterdam(horizon: float = 1826, *, adjust: bool = True) -> Trial:
@@ -266,20 +242,13 @@ def _breast_cancer(table: pd.DataFrame, extra: list[str], horizon: float, adjust
         log_er=np.log1p(table["er"]),
     )
     logistic = make_pipeline(StandardScaler(), LogisticRegression(tol=1e-8))
-    return _trial(
-        "breast cancer",
-        table[["pid", "hormon", *BREAST_COVARIATES, "nodes", *extra, "time", "event"]],
-        treatment="hormon",
-        event="event",
-        time="time",
-        horizon=horizon,
-        unit="days",
-        covariates=BREAST_COVARIATES,
-        propensity=logistic if adjust else None,
-    )
+    frame = table[["pid", "hormon", *BREAST_COVARIATES, "nodes", *extra, "time", "event"]]
+    roles = {"time": "time", "horizon": horizon, "unit": "days"}
+    roles["propensity"] = logistic if adjust else None
+    return _trial("breast cancer", frame, "hormon", "event", BREAST_COVARIATES, **roles)
 
 
-def _trial(source: str, frame: pd.DataFrame, **roles: Any) -> Trial:
-    trial = Trial(frame, **roles)
+def _trial(source: str, frame: Any, arm: str, event: str, covariates: Any, **roles: Any) -> Trial:
+    trial = Trial(frame, treatment=arm, event=event, covariates=covariates, **roles)
     trial.source = source
     return trial

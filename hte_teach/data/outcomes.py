@@ -217,11 +217,8 @@ class TimeGained(Stepwise):
     kind, quantity, noun, sign = "event-free time", "rmst", "mean event-free time", -1
 
     def __init__(self, horizon: float, unit: str) -> None:
-        self.horizon, self.limits, self.unit = (
-            horizon,
-            (0.0, horizon),
-            Unit(unit, unit, 1.0, horizon),
-        )
+        self.horizon, self.limits = horizon, (0.0, horizon)
+        self.unit = Unit(unit, unit, limit=horizon)
 
     def observed(self, trial: Trial) -> np.ndarray:
         return np.minimum(trial.times, self.horizon)
@@ -261,8 +258,9 @@ class TimeGained(Stepwise):
 
 def _jumps(fits: Sequence[Cox], start: float, stop: float) -> tuple[np.ndarray, list[np.ndarray]]:
     """The times of the events after `start` and up to `stop`, and each baseline hazard at them."""
-    times = [
-        f.event_times[slice(*np.searchsorted(f.event_times, [start, stop], "right"))] for f in fits
-    ]
+    times = []
+    for fit in fits:
+        first, last = np.searchsorted(fit.event_times, [start, stop], "right")
+        times.append(fit.event_times[first:last])
     moments = np.unique(np.concatenate(times))
     return moments, [np.diff(fit.baseline(np.append(start, moments))) for fit in fits]

@@ -134,13 +134,8 @@ def simulate_trial(
         roles |= {"time": "time", "horizon": HORIZON, "unit": "years"}
         roles |= {"event_value": 1, "competing": 2} if outcome == "competing" else {}
         if outcome == "time":
-            quantity, sign, truth, happens, roles["scale"] = (
-                "rmst",
-                -1,
-                truth / hazard,
-                None,
-                "time",
-            )
+            quantity, sign, truth, happens = "rmst", -1, truth / hazard, None
+            roles["scale"] = "time"
     frame[f"true_{quantity}_control"], frame[f"true_{quantity}_treated"] = truth
     frame["true_benefit"] = sign * (truth[0] - truth[1]) + 0
     frame["true_propensity"] = propensity

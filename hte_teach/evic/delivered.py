@@ -139,9 +139,8 @@ def priced(
 ) -> pd.DataFrame:
     """The `held_out` table (`judged`, if that will serve) with each patient's prices."""
     valued, table = patient_prices(trial, **prices)
-    if valued is not trial and not hasattr(
-        learner, "predict_benefit"
-    ):  # these can only be rescaled
+    fixed = not hasattr(learner, "predict_benefit")
+    if fixed and valued is not trial:  # they cannot be refitted in years, only rescaled
         learner = pd.Series(fixed_predictions(learner, trial) * valued.end / trial.end, trial.index)
     if judged is None or valued is not trial:
         options = {"orderings": None, **dict(options)}

@@ -100,13 +100,8 @@ def scenario_evic(
     check_distortion(miscalibration, intercept, slope)
     break_even = break_even_risk(wtp, relative_risk=relative_risk, qalys=qalys, cost=cost)
     cut = true_risk_at(break_even, *map(np.asarray, (miscalibration, intercept, slope)))
-    cost = np.asarray(cost)
-    gain = (
-        np.asarray(wtp)
-        * (1 - np.asarray(relative_risk))
-        * np.asarray(qalys)
-        * np.asarray(mean_risk)
-    )
+    wtp, relative_risk, qalys, cost = map(np.asarray, (wtp, relative_risk, qalys, cost))
+    gain = wtp * (1 - relative_risk) * qalys * np.asarray(mean_risk)
     # The treated are those above the cut. Among patients with the event, risks are Beta(a + 1, b).
     individualised = gain * (1 - betainc(a + 1, b, cut)) - cost * (1 - betainc(a, b, cut))
     evic = individualised - np.maximum(gain - cost, 0)

@@ -91,13 +91,7 @@ def break_even_risk(
     >>> ht.break_even_risk([20_000, 50_000, 100_000]).round(3).tolist()
     [0.056, 0.022, 0.011]
     """
-    inputs = {
-        "wtp": wtp,
-        "relative_risk": relative_risk,
-        "qalys": qalys,
-        "cost": cost,
-        "harm": harm,
-    }
+    inputs = dict(wtp=wtp, relative_risk=relative_risk, qalys=qalys, cost=cost, harm=harm)
     for name, value in inputs.items():
         check_range(name, value, 0)
     wtp, relative_risk, qalys, cost, harm = (np.asarray(v, dtype=float) for v in inputs.values())

@@ -91,10 +91,7 @@ def effect_modifiers(trial: Trial, by_value: bool = False) -> pd.DataFrame:
     {'biomarker': 'rises'}
     """
     check_trial(trial, needs_covariates=True)
-    scores, varying = Scores(trial), np.ptp(trial.X, axis=0) > 0
-    names = dict.fromkeys(
-        name for name, used in zip(trial.encoder.sources, varying, strict=True) if used
-    )
+    scores, names = Scores(trial), [k for k in trial.covariates if np.ptp(trial.coded(k)) > 0]
     if not names:
         raise ValueError("No covariate varies between patients, so benefit cannot. List others.")
     profiles = {name: Profile(trial, scores, name) for name in names}

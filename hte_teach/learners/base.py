@@ -90,9 +90,8 @@ class TwoRiskLearner(Learner):
         X, quantity = self.code(patients), self.outcome_.quantity
         control, treated = self._risks(X)
         columns = {f"{quantity}_control": control, f"{quantity}_treated": treated}
-        return self._labelled(
-            X, patients, columns | {"benefit": self.outcome_.benefit(control, treated)}
-        )
+        columns["benefit"] = self.outcome_.benefit(control, treated)
+        return self._labelled(X, patients, columns)
 
     @abstractmethod
     def _risks(self, X: np.ndarray) -> list[np.ndarray]: ...
@@ -140,10 +139,8 @@ class EffectModel:
             self.model: Any = LeastSquares(trial.X, benefit, weights)
         elif isinstance(model, BaseEstimator) and is_regressor(model):
             order = trial.order
-            weights = None if weights is None else weights[order]
-            self.model = fit_estimator(
-                model, trial.take(order).design, benefit[order], seed, weights
-            )
+            design, weights = trial.take(order).design, None if weights is None else weights[order]
+            self.model = fit_estimator(model, design, benefit[order], seed, weights)
         else:
             raise ValueError(
                 f"{type(model).__name__} cannot serve as final_model=. Benefit is a number, so use "

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from functools import partial
+from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,19 +86,16 @@ class CausalForest(Learner):
     def _fit(self, trial: Trial) -> None:
         check_count("trees", self.trees, 2 * BAG)
         self.trial_, self.drawn_ = trial, min(len(trial) // 2, MOST_PER_TREE)
-        self.min_leaf_ = (
-            round(3.5 * self.drawn_ ** (1 / 3)) if self.min_leaf is None else self.min_leaf
-        )
+        usual = round(3.5 * self.drawn_ ** (1 / 3))
+        self.min_leaf_ = usual if self.min_leaf is None else self.min_leaf
         check_count("min_leaf", self.min_leaf_, 1)
         self.low_, self.spread_ = trial.X.min(axis=0), np.ptp(trial.X, axis=0)
         averted, treatment = residuals(trial, self.model, self.folds, self.random_state)
-        grow = partial(
-            self._grow_bag, trial.order, self._scaled(trial.X), averted / treatment, treatment**2
-        )
+        benefit, weight = averted / treatment, treatment**2
+        grow = partial(self._grow_bag, trial.order, self._scaled(trial.X), benefit, weight)
         threads = self.n_jobs if self.drawn_ > 500 else 1  # small trees are quicker grown in turn
-        self.bags_ = list(
-            repeat(grow, range(-(-self.trees // BAG)), "Forest", threads, prefer="threads")
-        )
+        bags = range(ceil(self.trees / BAG))
+        self.bags_ = list(repeat(grow, bags, "Forest", threads, prefer="threads"))
         gains = sum(_top_gains(tree.splits) for bag in self.bags_ for tree in bag) + 1e-300
         shares = pd.Series(gains / np.sum(gains), trial.encoder.sources, name="importance")
         self.importance_ = shares.groupby(level=0, sort=False).sum()
@@ -167,10 +165,8 @@ class CausalForest(Learner):
             bags, weight = bags + heard, weight + means[:, 1].mean(axis=0)
             between += errors.mean(axis=0) ** 2
             within += errors.var(axis=0, ddof=1) / BAG
-        variance = (
-            np.maximum(between - (1 - ROUGHNESS_KEPT) * within, between / 2) * bags / weight**2
-        )
-        return self._with_interval(X, who, benefit, np.sqrt(variance))
+        variance = np.maximum(between - (1 - ROUGHNESS_KEPT) * within, between / 2)
+        return self._with_interval(X, who, benefit, np.sqrt(variance * bags / weight**2))
 
     def best_linear_projection(self, covariates: Sequence[Hashable] | None = None) -> pd.DataFrame:
         """The straight line closest to true benefit, in these covariates (by default, all).
@@ -186,18 +182,15 @@ class CausalForest(Learner):
         design = design.drop(columns=trial.encoder.reference_levels, errors="ignore")
         design = design.iloc[:, independent_columns(design.to_numpy())]
         scores = benefit_scores(trial, self.model, folds=self.folds, random_state=self.random_state)
-        coef, say, residual = robust_fit(
-            np.column_stack([np.ones(len(trial)), design]), scores.values
-        )
+        terms = np.column_stack([np.ones(len(trial)), design])
+        coef, say, residual = robust_fit(terms, scores.to_numpy())
         se = np.linalg.norm(say.T * residual, axis=1)
         columns = {"estimate": coef} | interval(coef, se) | {"p_value": p_value(coef / se)}
         return pd.DataFrame(columns, ["intercept", *design])
 
     def _own(self) -> Trial:
         if not hasattr(self, "trial_"):
-            raise ValueError(
-                "This needs the trial's patients, which a saved forest forgets. Fit it."
-            )
+            raise ValueError("A saved forest forgets the patients that this needs. Fit it again.")
         return self.trial_
 
     def __getstate__(self) -> dict[str, Any]:

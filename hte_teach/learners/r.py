@@ -33,9 +33,8 @@ class RLearner(ScoreLearner):
     def _fit(self, trial: Trial) -> None:
         averted, treatment = residuals(trial, self.model, self.folds, self.random_state)
         weights = None if np.ptp(treatment**2) == 0 else treatment**2 / np.mean(treatment**2)
-        self.effect_ = EffectModel(
-            self.final_model, trial, averted / treatment, self.random_state, weights
-        )
+        benefit = averted / treatment
+        self.effect_ = EffectModel(self.final_model, trial, benefit, self.random_state, weights)
 
 
 def residuals(

@@ -57,9 +57,7 @@ class RiskLearner(TwoRiskLearner):
 
     def _fit(self, trial: Trial) -> None:
         check_choice("effect", self.effect, ("constant", "linear", "spline"))
-        options = {
-            name: getattr(self, name) for name in ("model", "fit_in", "folds", "random_state")
-        }
+        options = {k: getattr(self, k) for k in ("model", "fit_in", "folds", "random_state")}
         risk = baseline_risk(trial, self.risk, **options).to_numpy()
         if self.risk is None:
             source = trial.take(~trial.treated) if self.fit_in == "controls" else trial

@@ -54,11 +54,8 @@ class SLearner(RegressionLearner):
             check_events_in_each_arm(trial, self.model)
         self.centre_ = trial.X.mean(axis=0)
         names, penalty = trial.encoder.names, rare_penalty(trial)
-        names = [
-            str(trial.treatment),
-            *names,
-            *(f"{trial.treatment}*{names[j]}" for j in self.modifiers_),
-        ]
+        products = [f"{trial.treatment}*{names[j]}" for j in self.modifiers_]
+        names = [str(trial.treatment), *names, *products]
         penalty = np.array([0, *penalty, *penalty[self.modifiers_]])
         design = pd.DataFrame(self._design(trial.X, trial.treated), columns=names)
         self.model_ = fit_risk_model(self.model, trial, self.random_state, design, penalty)

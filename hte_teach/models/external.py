@@ -26,12 +26,11 @@ class ExternalRisk:
         whole = trial.whole
         risks = self.transform(whole.data)[:, 0]
         if hasattr(self.source, "fit"):
-            arms = whole.data[whole.treatment].to_numpy()
-            others = np.where(whole.treated, arms[~whole.treated][0], arms[whole.treated][0])
+            arms = whole.data[whole.treatment]
+            control, treated = arms[~whole.treated].iloc[0], arms[whole.treated].iloc[0]
+            others = np.where(whole.treated, control, treated)
             swapped = whole.data.copy()
-            swapped[whole.treatment] = pd.Series(
-                others, whole.index, swapped[whole.treatment].dtype
-            )
+            swapped[whole.treatment] = pd.Series(others, whole.index, arms.dtype)
             contains = not np.allclose(risks, self.transform(swapped)[:, 0])
         else:
             gap = (risks - risks.mean()) * (whole.treated - whole.treated.mean())
@@ -56,9 +55,8 @@ class ExternalRisk:
     def _predict(self, model: Any, patients: pd.DataFrame) -> np.ndarray:
         name = type(model).__name__
         if hasattr(model, "predict_risks"):
-            return get_column(
-                model.predict_risks(patients), f"{self.outcome.quantity}_control"
-            ).values
+            both = model.predict_risks(patients)
+            return get_column(both, f"{self.outcome.quantity}_control").to_numpy()
         if hasattr(model, "predict_survival_function") and hasattr(model, "durations"):
             check_single_event(name, self.outcome)
             if self.outcome.horizon > np.max(model.durations):

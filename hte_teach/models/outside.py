@@ -18,12 +18,7 @@ from hte_teach.models.censoring import censoring_weights, completed_outcome
 from hte_teach.solvers.linear import independent_columns
 
 # What a lifelines fitter keeps of each patient, and no prediction needs.
-PATIENT_RECORDS = (
-    "durations",
-    "event_observed",
-    "_predicted_partial_hazards_",
-    "_predicted_median",
-)
+PER_PATIENT = ("durations", "event_observed", "_predicted_partial_hazards_", "_predicted_median")
 
 
 def _weight_argument(model: BaseEstimator) -> str | None:
@@ -60,11 +55,8 @@ class SklearnModel:
         self, model: Any, design: pd.DataFrame, trial: Trial, weights: np.ndarray, seed: int
     ) -> None:
         risk = trial.outcome.quantity == "risk"
-        if not (
-            risk and hasattr(model, "predict_proba")
-            if is_classifier(model)
-            else is_regressor(model)
-        ):
+        gives_risks = is_classifier(model) and hasattr(model, "predict_proba")
+        if not (is_regressor(model) or (risk and gives_risks)):
             raise ValueError(
                 f"{type(model).__name__} cannot serve as model=. Use a regressor or, for a risk, a "
                 "classifier that predicts probabilities, such as LogisticRegression."
@@ -114,7 +106,7 @@ class LifelinesModel:
                 f"Use {name}(penalizer=0.01), or leave model= out: the default stays finite."
             ) from error
         check_strata(self.model, table, trial.end)
-        for record in PATIENT_RECORDS:
+        for record in PER_PATIENT:
             vars(getattr(self.model, "_model", self.model)).pop(record, None)
 
     def predict(self, X: np.ndarray) -> np.ndarray:

@@ -25,16 +25,15 @@ class DefaultModel:
     def __init__(self, trial: Trial, X: np.ndarray, **options: Any) -> None:
         options.setdefault("weights", trial.weights)
         self.outcome = trial.outcome
-        self.fits = [
-            self.outcome.regress(trial, X, k, **options) for k in range(self.outcome.causes)
-        ]
+        causes = range(self.outcome.causes)
+        self.fits = [self.outcome.regress(trial, X, cause, **options) for cause in causes]
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.outcome.expect(self.fits, [fit.linear_predictor(X) for fit in self.fits])
 
 
 def rare_penalty(trial: Trial) -> np.ndarray:
-    """For each column, 0; or a ridge penalty if its covariate has a category that cannot bear none.
+    """For each column, 0; or a ridge penalty if its covariate has a category too thin to fit freely.
 
     That is one with few patients, or in which nobody (or everybody) has the event.
     """

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from hte_teach.data.errors import check_range
 from hte_teach.data.units import POINTS, unit_of
-from hte_teach.plots.style import BENEFIT, axes, label, zero_line
+from hte_teach.plots.style import BENEFIT, axes, band, label, zero_line
 
 GAINS = {
     "gain_over_all": ("Over treating all", BENEFIT, "-"),
@@ -32,9 +32,8 @@ def toc(curve: pd.DataFrame, *, start: float = 0.05, ax: Axes | None = None) -> 
     zero_line(ax)
     ax.locator_params(nbins=6)
     ax.set_xlim(-2, 102)
-    return label(
-        ax, "Patients, highest prediction first (%)", f"Benefit above average ({unit.short})"
-    )
+    above = f"Benefit above average ({unit.short})"
+    return label(ax, "Patients, highest prediction first (%)", above)
 
 
 def policy_curve(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -60,7 +59,7 @@ def policy_curve(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         threshold = unit.factor * gain.index.to_numpy()
         estimate, lower, upper = unit.factor * gain[["estimate", "lower", "upper"]].to_numpy().T
         ax.plot(threshold, estimate, color=colour, linestyle=style, label=text)
-        ax.fill_between(threshold, lower, upper, color=colour, alpha=0.2, linewidth=0)
+        band(ax, threshold, lower, upper, colour)
     zero_line(ax)
     ax.locator_params(nbins=6)
     ax.legend(loc="upper left")

@@ -37,9 +37,7 @@ def forest(
     zero_line(ax, 0 if absolute else 1, vertical=True)
     if overall is not None:
         ax.axvline(scale * overall[measure], color=NEUTRAL, linestyle="--", linewidth=1)
-    labels = [
-        ": ".join(map(str, key)) if isinstance(key, tuple) else str(key) for key in table.index
-    ]
+    labels = [": ".join(map(str, k)) if isinstance(k, tuple) else str(k) for k in table.index]
     ax.set_yticks(rows, labels, parse_math=False)
     ax.set_ylim(len(table) - 0.5, -0.5)
     name = f"Benefit ({unit.name})" if absolute else measure.replace("_", " ").capitalize()
@@ -73,9 +71,9 @@ def benefit_distribution(
     """
     ax, unit = axes(ax), unit_of(benefit)
     shown = unit.factor * np.asarray(benefit, dtype=float)
-    low, high = (
-        unit.factor * np.array(limits) if limits else (min(shown.min(), 0), max(shown.max(), 0))
-    )
+    low, high = min(shown.min(), 0), max(shown.max(), 0)
+    if limits:
+        low, high = unit.factor * np.array(limits)
     edges = MaxNLocator(80, steps=[1, 2, 5]).tick_values(low, high)
     everyone = np.histogram(shown.clip(low, high), edges)[0]
     if threshold is None:
@@ -83,13 +81,8 @@ def benefit_distribution(
     else:
         above = shown[shown > unit.factor * threshold]
         advised = np.histogram(above.clip(low, high), edges)[0]
-        ax.stairs(
-            everyone,
-            edges,
-            fill=True,
-            color=CONTROL,
-            label=f"Not above: {len(shown) - len(above):,}",
-        )
+        others = len(shown) - len(above)
+        ax.stairs(everyone, edges, fill=True, color=CONTROL, label=f"Not above: {others:,}")
         ax.stairs(advised, edges, fill=True, color=TREATED, label=f"Above: {len(above):,}")
         ax.axvline(unit.factor * threshold, color="black", linestyle="--", label="Threshold")
         ax.legend(loc="upper right")

@@ -11,11 +11,7 @@ STUDY = "A randomised\ntrial\n\n(or pooled trials,\nor observational\ndata)"
 ROUTES = (
     ("Main analysis", "ATE\naverage effect in\na population", "Policy makers"),
     ("Subgroup\nanalysis", "CATE\naverage effect in\na subgroup", "Policy makers\nand clinicians"),
-    (
-        "Risk or effect\nmodelling",
-        "ITE\na CATE given\nmany covariates",
-        "Clinicians\nand patients",
-    ),
+    ("Risk or effect\nmodelling", "ITE\na CATE given\nmany covariates", "Clinicians\nand patients"),
 )
 WIDTH, GAP = 0.82, 0.2  # of a box and between rows, on a grid of unit cells
 

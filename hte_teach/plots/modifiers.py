@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from hte_teach.data.units import unit_of
-from hte_teach.plots.style import BENEFIT, NEUTRAL, axes, label, zero_line
+from hte_teach.plots.style import BENEFIT, NEUTRAL, axes, band, label, zero_line
 
 
 def benefit_along(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -18,7 +18,7 @@ def benefit_along(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax, unit = axes(ax), unit_of(table)
     benefit, lower, upper = unit.factor * table[["benefit", "lower", "upper"]].to_numpy().T
     if len(table) > 2 and pd.api.types.is_numeric_dtype(table.index):
-        ax.fill_between(table.index, lower, upper, color=BENEFIT, alpha=0.2, linewidth=0)
+        band(ax, table.index, lower, upper)
         ax.plot(table.index, benefit, color=BENEFIT)
     else:
         places = np.arange(len(table))
@@ -55,8 +55,5 @@ def modifier_ranking(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 
 def _value(value: object) -> str:
-    return (
-        f"{value:.3g}"
-        if isinstance(value, float) and abs(value) < 1000
-        else str(value).removesuffix(".0")
-    )
+    small = isinstance(value, float) and abs(value) < 1000
+    return f"{value:.3g}" if small else str(value).removesuffix(".0")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from hte_teach.data.units import POINTS, unit_of
+from hte_teach.data.units import POINTS, Unit, unit_of
 from hte_teach.plots.style import CONTROL, NEUTRAL, axes, label
 
 
@@ -26,8 +26,7 @@ def risk_calibration(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.vlines(predicted, lower, upper, color=CONTROL)
     ax.plot(predicted, observed, "o", color=CONTROL, label="Controls, 95% interval")
     ax.legend(loc="lower right" if unit == POINTS else "best")
-    what = "risk (%)" if unit == POINTS else f"outcome ({unit.short})"
-    return label(ax, f"Predicted baseline {what}", f"Observed {what}")
+    return label(ax, f"Predicted baseline {_quantity(unit)}", f"Observed {_quantity(unit)}")
 
 
 def risk_histogram(risks: pd.Series, *, ax: Axes | None = None) -> Axes:
@@ -46,10 +45,11 @@ def risk_histogram(risks: pd.Series, *, ax: Axes | None = None) -> Axes:
     ax, sign = axes(ax), "%" * (unit == POINTS)
     ax.stairs(*np.histogram(shown, 40, span), fill=True, color=CONTROL)
     for name, value, style in (("Median", np.median(shown), "-"), ("Mean", shown.mean(), "--")):
-        ax.axvline(
-            value, color="black", linestyle=style, linewidth=1, label=f"{name} {value:.1f}{sign}"
-        )
+        words = f"{name} {value:.1f}{sign}"
+        ax.axvline(value, color="black", linestyle=style, linewidth=1, label=words)
     ax.legend(loc="best")
-    return label(
-        ax, "Predicted baseline " + ("risk (%)" if sign else f"outcome ({unit.short})"), "Patients"
-    )
+    return label(ax, f"Predicted baseline {_quantity(unit)}", "Patients")
+
+
+def _quantity(unit: Unit) -> str:
+    return "risk (%)" if unit == POINTS else f"outcome ({unit.short})"

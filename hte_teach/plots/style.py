@@ -59,3 +59,8 @@ def label(ax: Axes, x: str, y: str) -> Axes:
 def zero_line(ax: Axes, at: float = 0.0, vertical: bool = False) -> None:
     """Mark no effect."""
     (ax.axvline if vertical else ax.axhline)(at, color=NEUTRAL, linewidth=0.8)
+
+
+def band(ax: Axes, x: Any, lower: Any, upper: Any, colour: str = BENEFIT) -> None:
+    """Shade a 95% interval along a curve."""
+    ax.fill_between(x, lower, upper, color=colour, alpha=0.2, linewidth=0)

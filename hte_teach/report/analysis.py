@@ -127,11 +127,12 @@ class Analysis:
         self.tables["baseline"] = baseline_table(self.shown)
         if not self.trial.randomised:
             self.tables["balance"] = balance_table(self.shown)[["smd", "weighted_smd"]]
-        effects = {
-            "crude": average_effect(self.trial),
-            "adjusted": average_effect(self.trial, True),
-        }
-        self.tables["average"] = pd.DataFrame(effects).T.drop(columns="events", errors="ignore")
+        crude, adjusted = average_effect(self.trial), average_effect(self.trial, adjusted=True)
+        self._keep("average", pd.DataFrame({"crude": crude, "adjusted": adjusted}).T)
+
+    def _keep(self, name: str, effects: pd.DataFrame) -> None:
+        """Keep a table of effects without its counts of events, which may be tiny."""
+        self.tables[name] = effects.drop(columns="events", errors="ignore")
 
     def _model_risk(self) -> None:
         trial, chosen = self.trial, self.options["risk"]
@@ -143,17 +144,12 @@ class Analysis:
             unseen = pd.Series(cross_fit(_risk_of_others, trial, splits(trial)), trial.index)
         self.tables["risk_model"] = risk_performance(trial, unseen).to_frame().T
         self.relative = risk_interaction(trial, self.risk)
-        strata = {"risk_strata": risk_strata(trial, 4, self.risk)}
+        self._keep("risk_strata", risk_strata(trial, 4, self.risk))
         self.second = second_trial(trial, self.options["second_outcome"])
         if self.second is not None:
-            sign = trial.outcome.sign
-            strata["second_outcome"] = effects_by_quantile(
-                self.second, self.risk, 4, "predicted", sign
-            )
+            strata = effects_by_quantile(self.second, self.risk, 4, "predicted", trial.outcome.sign)
+            self._keep("second_outcome", strata)
             self.second_average = average_effect(self.second)
-        self.tables |= {
-            k: table.drop(columns="events", errors="ignore") for k, table in strata.items()
-        }
 
     def _find_modifiers(self) -> None:
         ranked = self.tables["modifiers"] = effect_modifiers(self.shown)
@@ -164,18 +160,16 @@ class Analysis:
 
     def _predict(self) -> None:
         trial, self.learner = self.trial, refit(self.learner, self.trial)
-        if hasattr(self.learner, "predict_interval"):
-            own = (
-                None if isinstance(self.learner, CausalForest) else trial
-            )  # the forest: out of bag
-            self.patients = self.learner.predict_interval(own)
+        if isinstance(self.learner, CausalForest):
+            self.patients = self.learner.predict_interval()  # out of bag
+        elif hasattr(self.learner, "predict_interval"):
+            self.patients = self.learner.predict_interval(trial)
         else:
             self.patients = bootstrap_benefit(self.learner, trial, RESAMPLES)
         self.patients[f"baseline_{trial.outcome.quantity}"] = self.risk.to_numpy()
         if self.second is not None and self.second.covariates:
-            self.patients["benefit_second_outcome"] = predict(
-                refit(self.learner, self.second), self.second
-            )
+            of_second = refit(self.learner, self.second)
+            self.patients["benefit_second_outcome"] = predict(of_second, self.second)
         if hasattr(self.learner, "summary"):
             with suppress(ValueError):  # this model has no such table, and the page says so
                 self.tables["model"] = without_rare_terms(self.learner.summary(), trial, self.shown)
@@ -186,10 +180,8 @@ class Analysis:
         table = measures(self.judged, predict(self.learner, trial), trial, threshold, "benefit", 0)
         self.tables["validation"], self.findings = table, Findings(table, trial)
         if costs := self.options["costs"]:
-            wtp, judged = (
-                costs["wtp"],
-                priced(self.learner, trial, self.judged, **per_patient(costs)),
-            )
+            wtp = costs["wtp"]
+            judged = priced(self.learner, trial, self.judged, **per_patient(costs))
             values = {wtp * k / 5: value_of_rule(judged, wtp * k / 5) for k in range(1, 16)}
             self.tables["evic"] = pd.concat(values, names=["willingness_to_pay", "measure"])
             self.implied = np.median((judged["cost"] / wtp + judged["harm"]) / judged["qalys"])

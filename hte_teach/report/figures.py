@@ -14,7 +14,7 @@ from hte_teach.plots.discrimination import toc
 from hte_teach.plots.effects import forest
 from hte_teach.plots.modifiers import benefit_along, modifier_ranking
 from hte_teach.plots.risk import risk_calibration, risk_histogram
-from hte_teach.plots.style import BENEFIT, CONTROL, NEUTRAL, TREATED, label, zero_line
+from hte_teach.plots.style import BENEFIT, CONTROL, NEUTRAL, TREATED, band, label, zero_line
 from hte_teach.report.privacy import FEWEST
 from hte_teach.solvers.wald import interval
 from hte_teach.validation.discrimination import toc_curve
@@ -38,9 +38,8 @@ def curves(figure: Figure, page: Page, analysis: Any) -> None:
         for rows, colour in ((~trial.treated, CONTROL), (trial.treated, TREATED)):
             arm = trial.take(rows)
             curve = event_free(arm)
-            heights = np.append(0, curve.incidence(arm.events))[
-                np.searchsorted(curve.times, times, "right")
-            ]
+            steps = np.searchsorted(curve.times, times, "right")
+            heights = np.append(0, curve.incidence(arm.events))[steps]
             ax.step(times, 100 * heights, where="post", color=colour)
         ax.legend(ax.lines, page.arms)
         label(ax, f"Time ({page.time_unit})", "Patients with the event (%)").set_ylim(0)
@@ -95,11 +94,9 @@ def validation(figure: Figure, page: Page, analysis: Any) -> None:
     left, right = figure.subplots(1, 2)
     judged, unit = analysis.judged.reset_index(drop=True), analysis.trial.outcome.unit
     each = judged.assign(rank=judged.groupby("fold")["benefit"].rank(pct=True))
-    quarter = np.ceil(4 * each["rank"])
-    groups = each.groupby(quarter).agg(
-        predicted_benefit=("benefit", "mean"), benefit=("score", "mean")
-    )
-    se = each.groupby(quarter)["score"].sem() * np.sqrt(judged["ordering"].nunique())
+    quarters = each.groupby(np.ceil(4 * each["rank"]))
+    groups = quarters.agg(predicted_benefit=("benefit", "mean"), benefit=("score", "mean"))
+    se = quarters["score"].sem() * np.sqrt(judged["ordering"].nunique())
     benefit_calibration(in_unit(groups.assign(**interval(groups["benefit"], se)), unit), ax=left)
     toc(toc_curve(each["rank"], in_unit(each["score"], unit)), ax=right)
 
@@ -120,9 +117,7 @@ def intervals(figure: Figure, page: Page, analysis: Any) -> None:
 def value(figure: Figure, page: Page, analysis: Any) -> None:
     if costs := analysis.options["costs"]:
         ax, table = figure.subplots(), analysis.tables["evic"].xs("evic", level="measure")
-        ax.fill_between(
-            table.index, table["lower"], table["upper"], color=BENEFIT, alpha=0.2, linewidth=0
-        )
+        band(ax, table.index, table["lower"], table["upper"])
         ax.plot(table["delivered"], color=BENEFIT, label="Delivered, with its 95% band")
         ax.plot(table["promised"], "--", color=NEUTRAL, label="Promised by the predictions")
         ax.axvline(costs["wtp"], color="black", linestyle=":")
@@ -131,8 +126,5 @@ def value(figure: Figure, page: Page, analysis: Any) -> None:
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_formatter("{x:,.0f}")
         money = costs["currency"]
-        label(
-            ax,
-            f"Willingness to pay for a quality-adjusted year ({money})",
-            f"Value per patient ({money})",
-        )
+        willingness = f"Willingness to pay for a quality-adjusted year ({money})"
+        label(ax, willingness, f"Value per patient ({money})")

@@ -7,35 +7,28 @@ import re
 from base64 import b64encode
 from datetime import date
 from importlib.metadata import version
-from io import BytesIO
 from itertools import count
 from pathlib import Path
 from textwrap import fill
 from typing import Any
 from urllib.parse import quote
 
-import jinja2
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
 
-from hte_teach.classroom.export import export_benefit, write_table
 from hte_teach.data.assignment import doubt_about_randomisation
 from hte_teach.data.errors import check_choice
 from hte_teach.data.spelling import label, look_up
 from hte_teach.data.trial import Trial
 from hte_teach.plots.style import STYLE
 from hte_teach.report import privacy
+from hte_teach.report.export import TEMPLATES, export_benefit, png, write_table
 from hte_teach.report.figures import figures
 from hte_teach.validation.verdict import in_words, p_in_words
 
 SECTIONS = ("summary", "methods", "average", "risk", "who", "validation", "value", "limits")
 SOFTWARE = ("hte-teach", "numpy", "pandas", "scipy", "scikit-learn")
-TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("hte_teach.report"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-)
 TEMPLATES.filters |= {"p": p_in_words, "count": privacy.count, "number": privacy.number}
 TEMPLATES.globals |= {"doubt": doubt_about_randomisation, "b64": b64encode}
 # Only a first word in plain lower case: "tPA" and "min(age, 60)" stay as they are.
@@ -64,7 +57,7 @@ class Page:
         self.made = date.today(), {"Python": platform.python_version()} | versions
         with mpl.rc_context(STYLE):
             self.figures = dict(figures(self))
-            self.images = {name: _png(figure, 130) for name, figure in self.figures.items()}
+            self.images = {name: png(figure, 130) for name, figure in self.figures.items()}
 
     def _word(self, name: Any, values: pd.Series, default: str) -> str:
         """The user's label; or else the column's own words for these patients, if it has words."""
@@ -122,13 +115,11 @@ class Page:
         (folder / "report.html").write_text(self.render("page.html", sections=SECTIONS), "utf-8")
         with mpl.rc_context(STYLE):
             for name, figure in self.figures.items():
-                (folder / "figures" / f"{name}.png").write_bytes(_png(figure, 300))
+                (folder / "figures" / f"{name}.png").write_bytes(png(figure, 300))
         for name, table in self.analysis.tables.items():
             write_table(folder / "tables" / f"{name}.csv", table.reset_index())
-        identifier = self.analysis.options["identifier"]
-        export_benefit(
-            folder / "patients.csv", self.analysis.patients, trial, identifier=identifier
-        )
+        patients, identifier = self.analysis.patients, self.analysis.options["identifier"]
+        export_benefit(folder / "patients.csv", patients, trial, identifier=identifier)
         (folder / "learner.pickle").write_bytes(pickle.dumps(self.analysis.learner))
         return Saved(folder)
 
@@ -159,16 +150,9 @@ class Shown:
         if self.sections != ("summary",):
             return f"The report's {' and '.join(self.sections)}"
         points = re.findall(r"<p>(.*?)</p>", self._repr_html_(), re.S)
-        return "\n".join(
-            fill(html.unescape(re.sub("<.*?>", "", " ".join(p.split()))), 100) for p in points
-        )
+        texts = (html.unescape(re.sub("<.*?>", "", " ".join(point.split()))) for point in points)
+        return "\n".join(fill(text, 100) for text in texts)
 
 
 def _entry(words: dict, name: Any) -> Any:
     return words.get(name if name in words else look_up(name, words))
-
-
-def _png(figure: Any, dpi: int) -> bytes:
-    image = BytesIO()
-    figure.savefig(image, format="png", dpi=dpi, metadata={"Software": None})
-    return image.getvalue()

@@ -67,8 +67,6 @@ def number(value: float) -> str:
 def without_rare_terms(model: pd.DataFrame, trial: Trial, shown: Trial) -> pd.DataFrame:
     """The rows of a fitted model that name no category which `shown` hides."""
     hidden = set(trial.encoder.names) - set(shown.encoder.names)
-    common = {
-        f"{name}={level}" for name, levels in shown.encoder.levels.items() for level in levels
-    }
+    common = {f"{name}={k}" for name, levels in shown.encoder.levels.items() for k in levels}
     pattern = "|".join(rf"(?<!\w){re.escape(name)}(?!\w)" for name in hidden - common)
     return model[~model.index.str.contains(pattern)] if pattern else model

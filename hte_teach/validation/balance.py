@@ -38,8 +38,6 @@ def _balance(trial: Trial) -> pd.DataFrame:
     spread = spread.mask(trial.design.max() == trial.design.min(), np.inf)  # a constant is balanced
     table["smd"] = (table["treated"] - table["control"]) / spread
     if not trial.randomised:
-        means = [
-            a.design.mul(a.weights, axis=0).sum() / a.weights.sum() for a in (control, treated)
-        ]
+        means = [arm.weights @ arm.X / arm.weights.sum() for arm in (control, treated)]
         table["weighted_smd"] = (means[1] - means[0]) / spread
     return table.rename_axis("covariate") + 0  # a constant's gap is never -0.0

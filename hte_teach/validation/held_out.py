@@ -60,9 +60,8 @@ def cross_predict(
 
     values = cross_fit(one_fold, trial, splits(trial, folds, random_state), n_jobs)
     arms = [f"{trial.outcome.quantity}_{arm}" for arm in ("control", "treated")]
-    table = in_unit(
-        pd.DataFrame(values, trial.index, [*arms * risks, "benefit"]), trial.outcome.unit
-    )
+    columns = [*arms, "benefit"] if risks else ["benefit"]
+    table = in_unit(pd.DataFrame(values, trial.index, columns), trial.outcome.unit)
     table.attrs |= mark(table["benefit"]).attrs
     return table if risks else table["benefit"]
 
@@ -129,9 +128,8 @@ def held_out(
         table = pd.DataFrame(columns | {"score": scores[seed]}, trial.index)[~np.isnan(benefit)]
         return table.assign(ordering=number) if orderings > 1 else table
 
-    return in_unit(
-        pd.concat(repeat(one_ordering, range(orderings), "Orderings")), trial.outcome.unit
-    )
+    tables = repeat(one_ordering, range(orderings), "Orderings")
+    return in_unit(pd.concat(tables), trial.outcome.unit)
 
 
 def fixed_predictions(predictions: Any, trial: Trial) -> np.ndarray:

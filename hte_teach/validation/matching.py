@@ -34,10 +34,9 @@ def matched_pairs(
     DataFrame
         A row for each pair: the `control` and `treated` patients' labels; `observed`, the control's
         outcome minus the treated patient's (or the reverse, if more is better); `predicted`, their
-        mean predicted benefit; and
-        `weight`, the product of their censoring and propensity weights, which is 0 if either
-        outcome is unknown. Given risks, also `factual`: the control's predicted risk under control
-        minus the treated patient's under treatment.
+        mean predicted benefit; and `weight`, the product of their censoring and propensity weights,
+        which is 0 if either outcome is unknown. Given risks, also `factual`: the control's
+        predicted risk under control minus the treated patient's under treatment.
 
     Examples
     --------
@@ -115,9 +114,8 @@ def _nearest(few: np.ndarray, many: np.ndarray) -> np.ndarray:
         count = min(max(10, 100_000 // len(seeking)), len(offered))
         distance, near = KDTree(many[offered]).query(few[seeking], range(1, count + 1))
         edges = np.argsort(distance, axis=None)
-        for i, j in zip(
-            seeking[edges // count].tolist(), offered[near.flat[edges]].tolist(), strict=True
-        ):
+        seekers, offers = seeking[edges // count].tolist(), offered[near.flat[edges]].tolist()
+        for i, j in zip(seekers, offers, strict=True):
             if partner[i] < 0 and free[j]:
                 partner[i], free[j] = j, False
     return partner

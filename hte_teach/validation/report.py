@@ -66,17 +66,13 @@ def validate(
     """
     check_trial(trial)
     check_threshold(threshold, trial.outcome.unit)
-    options: dict[str, Any] = {
-        "folds": folds,
-        "orderings": orderings,
-        "n_jobs": n_jobs,
-        "random_state": random_state,
-    }
-    judged = held_out(learner, trial, **options)
-    fitted = hasattr(learner, "predict_benefit")
-    final = (
-        predict(refit(learner, trial), trial) if fitted else judged["benefit"].values[: len(trial)]
+    judged = held_out(
+        learner, trial, folds=folds, orderings=orderings, n_jobs=n_jobs, random_state=random_state
     )
+    if hasattr(learner, "predict_benefit"):
+        final = predict(refit(learner, trial), trial)
+    else:
+        final = judged["benefit"].to_numpy()[: len(trial)]
     return measures(judged, final, trial, threshold, match_on, random_state)
 
 
@@ -136,9 +132,8 @@ def _pair_measures(pairs: pd.DataFrame, orderings: int, rng: np.random.Generator
 def _concentration(ascending: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
     size = len(ascending)
     draws = [weighted_concentration(ascending, rng.exponential(size=size)) for _ in range(DRAWS)]
-    return _from_draws(
-        "concentration_of_benefit", weighted_concentration(ascending, np.ones(size)), draws
-    )
+    estimate = weighted_concentration(ascending, np.ones(size))
+    return _from_draws("concentration_of_benefit", estimate, draws)
 
 
 def _from_draws(name: str, estimate: float, draws: list[float]) -> pd.DataFrame:

@@ -48,13 +48,10 @@ def verdict(table: pd.DataFrame, trial: Trial, *, threshold: float | None = None
     'Individualising is supported: the rule beats both treating all and treating none.'
     """
     check_trial(trial)
-    made_with = getattr(table, "attrs", {}).get("threshold")
-    if (
-        made_with is None
-        or not set(NEEDED) <= set(table.index)
-        or table.attrs["trial"] != repr(trial)
-    ):
+    same_trial = getattr(table, "attrs", {}).get("trial") == repr(trial)
+    if not same_trial or not set(NEEDED) <= set(table.index):
         raise ValueError("Expected the whole table that ht.validate returned for this same trial.")
+    made_with = table.attrs["threshold"]
     if threshold is not None and not np.isclose(threshold, made_with):
         raise ValueError(
             f"This table was made with threshold={made_with:g}, and says nothing of a rule with "
@@ -113,11 +110,8 @@ class Findings:
             choice = "treating all beats treating none"
         elif self.effect["upper"] < self.threshold:
             choice = "treating none beats treating all"
-        benefit = in_words(
-            self.effect[["benefit", "lower", "upper"]],
-            factor=self.unit.factor,
-            unit=self.unit.name,
-        )
+        limits = self.effect[["benefit", "lower", "upper"]]
+        benefit = in_words(limits, self.unit.factor, self.unit.name)
         return (
             f"allowing for covariates and any dropout, benefit is {benefit}. At a threshold of "
             f"{self.unit.factor * self.threshold:g}, {choice}."
@@ -133,9 +127,7 @@ class Findings:
     def _variation(self) -> str:
         if self.test is None:
             return "Not tested, as no covariate varies."
-        overall, risk, covariates = map(
-            p_in_words, self.test[["p_value", "p_risk", "p_covariates"]]
-        )
+        overall, risk, covariates = self.test[["p_value", "p_risk", "p_covariates"]].map(p_in_words)
         answer = "Yes" if self.varies else "Not shown"
         if not self.varies and (self.predicts or self.reversed or self.pays):
             answer = "The predictions suggest so, though the general test does not show it"
@@ -145,9 +137,8 @@ class Findings:
         )
 
     def _ranking(self) -> str:
-        answer = (
-            "Yes" if self.predicts else "No, it ranks in reverse" if self.reversed else "Not shown"
-        )
+        answer = "Yes" if self.predicts else "Not shown"
+        answer = "No, it ranks in reverse" if self.reversed else answer
         text = (
             f"{answer}: held-out patients whom it ranks high benefit {self._measure('autoc')} more "
             "than the average (the area under the targeting curve, AUTOC)."
@@ -178,10 +169,8 @@ class Findings:
             faults.append(f"The slope is {in_words(slope)}, and should be 1.")
         if faults:
             return " ".join(["predictions are miscalibrated.", *faults])
-        unknown = (
-            f"calibration is unknown. The slope, {in_words(slope)}, could be 0 or the ideal 1."
-        )
-        return unknown if slope["lower"] <= 0 else ""
+        unknown = f"The slope, {in_words(slope)}, could be 0 or the ideal 1."
+        return f"calibration is unknown. {unknown}" if slope["lower"] <= 0 else ""
 
     def caveats(self) -> Iterator[str]:
         trial = self.trial

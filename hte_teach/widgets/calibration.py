@@ -40,17 +40,12 @@ def benefit_calibration(benefit: pd.Series, trial: Trial) -> Explorer:
         table = tables[round(groups)]
         plots.benefit_calibration(table, ax=left)
         plots.pair_calibration(curves[on], ax=right)
-        lost = table["benefit"].isna().sum()
-        note = (
-            f"{lost} too small to estimate" if lost else f"about {len(trial) // len(table):,} each"
-        )
+        lost, each = table["benefit"].isna().sum(), len(trial) // len(table)
+        note = f"{lost} too small to estimate" if lost else f"about {each:,} each"
         left.set_title(f"Groups: {len(table)}, {note}", y=1)  # a fixed y draws faster
         right.set_title("Pairs: Eavg {:.1f}, E50 {:.1f}, E90 {:.1f}".format(*errors[on]), y=1)
         for ax in (left, right):
             ax.set_ylim(min(low, 0) - (high - low) / 25, max(high, 0) + (high - low) / 25)
 
-    controls = {
-        "groups": slider("Groups", 4, 2, 10, 1),
-        "on": choice("Match on", methods),
-    }
+    controls = {"groups": slider("Groups", 4, 2, 10, 1), "on": choice("Match on", methods)}
     return Explorer("calibration in groups and in matched pairs", draw, controls, panels=2)

@@ -36,9 +36,8 @@ def slider(
 def threshold_slider(unit: Unit, benefits: Any) -> ipywidgets.FloatSlider:
     """About 25 round thresholds, from 0 to the size of these benefits, in the unit that is shown."""
     top = unit.factor * np.nanquantile(np.abs(benefits), 0.99) or 1
-    ticks = MaxNLocator(25, steps=[1, 2, 5]).tick_values(
-        0, 25 if unit == POINTS and top > 10 else top
-    )
+    top = 25 if unit == POINTS and top > 10 else top
+    ticks = MaxNLocator(25, steps=[1, 2, 5]).tick_values(0, top)
     return slider(f"Threshold ({unit.short})", round(ticks[5], 12), 0, ticks[-1], ticks[1])
 
 

@@ -51,12 +51,8 @@ def patient_benefit(
             left.bar_label(bars, fmt="%.1f", label_type="center", color="white")
             left.set(yticks=[], title=f"Expected: {outcome} ({unit.short})")
         X = original.code(patient)
-        _interval(
-            right,
-            benefit,
-            unit.factor * np.concatenate([fit.predict_coded(X) for fit in fits]),
-            unit,
-        )
+        draws = np.concatenate([fit.predict_coded(X) for fit in fits])
+        _interval(right, benefit, unit.factor * draws, unit)
         left.text(0.02, 0.94, WARNING, color=HARM, weight="bold", transform=left.figure.transFigure)
 
     controls = {str(name): _control(trial, name) for name in trial.covariates}

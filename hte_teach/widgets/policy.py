@@ -34,10 +34,8 @@ def policy_threshold(benefit: pd.Series, scores: pd.Series) -> Explorer:
         toc(curve, ax=left).axvline(treated, color="black", linestyle="--")
         policy_curve(table, ax=right).axvline(threshold, ymax=0.78, color="black", linestyle="--")
         left.set_title(f"The rule treats {treated:.0f}% of patients", y=1)  # a fixed y draws faster
-        right.set_title(
-            f"Gain: {over_all:z.{digits}f} over all, {over_none:z.{digits}f} over none", y=1
-        )
+        gains = f"{over_all:z.{digits}f} over all, {over_none:z.{digits}f} over none"
+        right.set_title(f"Gain: {gains}", y=1)
 
-    return Explorer(
-        "the value of treating above a threshold", draw, {"threshold": control}, panels=2
-    )
+    title = "the value of treating above a threshold"
+    return Explorer(title, draw, {"threshold": control}, panels=2)

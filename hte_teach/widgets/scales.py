@@ -38,10 +38,8 @@ def effect_scales() -> Explorer:
     risks = np.linspace(0, 1, 501)
 
     def draw(ax: Axes, baseline_risk: float, ratio: float) -> None:
-        curves, points = (
-            implied_benefits(risks, ratio),
-            implied_benefits(baseline_risk / 100, ratio),
-        )
+        curves = implied_benefits(risks, ratio)
+        points = implied_benefits(baseline_risk / 100, ratio)
         for scale, (colour, dashes) in LINES.items():
             benefit = 100 * points[scale]
             text = "impossible (risk above 100%)" if np.isnan(benefit) else f"{benefit:z.1f} points"

@@ -23,16 +23,12 @@ def strata_threshold(trial: Trial, risk: Any = None) -> Explorer:
     >>> widget = ht.widgets.strata_threshold(ht.load_colon())
     """
     risks, unit = baseline_risk(trial, risk), trial.outcome.unit
-    predicted, scale = (
-        f"predicted_{trial.outcome.quantity}",
-        "%" if unit.factor == 100 else unit.short,
-    )
+    predicted = f"predicted_{trial.outcome.quantity}"
+    scale = "%" if unit.factor == 100 else unit.short
     with warnings.catch_warnings(action="ignore", category=NoEstimate):  # the figure marks those
-        tables = {
-            groups: unit.factor
-            * risk_strata(trial, groups, risks)[[predicted, "benefit", "lower", "upper"]]
-            for groups in range(FEWEST, MOST + 1)
-        }
+        strata = {groups: risk_strata(trial, groups, risks) for groups in range(FEWEST, MOST + 1)}
+    columns = [predicted, "benefit", "lower", "upper"]
+    tables = {groups: unit.factor * table[columns] for groups, table in strata.items()}
     every = pd.concat(tables)
     low, high = min(0, every["lower"].min()), max(every["upper"].max(), -every["lower"].min() / 4)
 
@@ -50,11 +46,9 @@ def strata_threshold(trial: Trial, risk: Any = None) -> Explorer:
         zero_line(ax)
         ax.axhline(threshold, color="black", linestyle="--", label="Threshold")
         ax.set_xticks(table.index, [f"{value:.1f}" for value in table[predicted]])
-        ax.set(
-            xlim=(0.5, len(table) + 0.5),
-            xlabel=f"Predicted {trial.outcome.noun} in the stratum ({scale})",
-        )
-        ax.set(ylim=(low - 0.05 * high, 1.05 * high), ylabel=f"Benefit ({unit.name})")
+        ax.set(xlim=(0.5, len(table) + 0.5), ylim=(low - 0.05 * high, 1.05 * high))
+        ax.set_xlabel(f"Predicted {trial.outcome.noun} in the stratum ({scale})")
+        ax.set_ylabel(f"Benefit ({unit.name})")
         ax.set_title(
             f"Above {unit.amount(threshold)}: the estimate in {above.sum()} of {len(table)} strata, "
             f"the whole 95% interval in {(table['lower'] > threshold).sum()}"

@@ -34,13 +34,10 @@ def benefit_threshold(
     limits = min(low, -0.2 * control.max / unit.factor), max(high, 1.2 * control.max / unit.factor)
 
     def draw(ax: Axes, learner: str, threshold: float) -> None:
-        benefit_distribution(
-            benefits[learner], threshold=threshold / unit.factor, limits=limits, ax=ax
-        )
-        above = np.sum(benefits[learner] > threshold / unit.factor)
-        ax.set_title(
-            f"{learner}: {above:,} of {len(benefits):,} are above {unit.amount(threshold)}"
-        )
+        cut = threshold / unit.factor
+        benefit_distribution(benefits[learner], threshold=cut, limits=limits, ax=ax)
+        share = f"{np.sum(benefits[learner] > cut):,} of {len(benefits):,}"
+        ax.set_title(f"{learner}: {share} are above {unit.amount(threshold)}")
         ax.set_xlabel(f"{quantity} ({unit.name})")
 
     controls = {"learner": choice(menu, benefits.columns), "threshold": control}

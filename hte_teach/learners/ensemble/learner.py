@@ -64,16 +64,13 @@ class EnsembleLearner(TwoRiskLearner):
             average = Average(regress, Z, trial.treated)
             return average, regress(Z[:, :0], offset=np.choose(trial.treated, average.predictor(Z)))
 
-        self.averages_, self.baselines_ = zip(
-            *repeat(one_cause, range(outcome.causes), "Models"), strict=True
-        )
+        causes = repeat(one_cause, range(outcome.causes), "Models")
+        self.averages_, self.baselines_ = zip(*causes, strict=True)
         self.weights_ = self.averages_[0].weights
 
         # Move each arm's level until its predictions average to the trial's own estimate.
         scores, predictors = Adjusted(trial), self._predictors(Z)
-        self.levels_ = [
-            self._level(*arm) for arm in zip(predictors, scores.arms.mean(axis=1), strict=True)
-        ]
+        self.levels_ = list(map(self._level, predictors, scores.arms.mean(axis=1), strict=True))
         self.average_se_ = np.sqrt(np.array([1, -1]) @ scores.covariance @ [1, -1])
         self.mean_slope_ = self._slopes(predictors)[0].mean()
 
@@ -121,10 +118,8 @@ class EnsembleLearner(TwoRiskLearner):
             return self.outcome_.benefit(*map(self._expect, moved, self.levels_, strict=True))
 
         unmoved = benefit(np.zeros(len(self.averages_)))
-        return (
-            np.abs([benefit(change) - unmoved for change in NUDGE * np.eye(len(self.averages_))])
-            / NUDGE
-        )
+        nudges = NUDGE * np.eye(len(self.averages_))
+        return np.abs([benefit(nudge) - unmoved for nudge in nudges]) / NUDGE
 
     def predict_interval(self, patients: Patients) -> pd.DataFrame:
         """`benefit`, with `lower` and `upper` 95% limits for the average of patients like each one.
@@ -139,9 +134,8 @@ class EnsembleLearner(TwoRiskLearner):
         slopes = self._slopes(self._predictors(Z))
         own = slopes * [average.uncertainty(Z) for average in self.averages_]
         shared = self.average_se_ * slopes[0] / self.mean_slope_
-        return self._with_interval(
-            X, patients, self._benefit(X), np.sqrt(shared**2 + (own**2).sum(axis=0))
-        )
+        se = np.sqrt(shared**2 + (own**2).sum(axis=0))
+        return self._with_interval(X, patients, self._benefit(X), se)
 
     def summary(self) -> pd.DataFrame:
         """The fitted model: a row for each term, in the covariates' own units.
@@ -155,9 +149,7 @@ class EnsembleLearner(TwoRiskLearner):
         the table shows what matters (to the event itself, if another competes).
         """
         model, names = self.averages_[0], np.array(self.encoder_.names)[self.columns_]
-        base = self.outcome_.link(
-            self.outcome_.expect(self.baselines_, np.zeros((len(self.averages_), 1)))
-        )
+        base = self.outcome_.link(self._expect(np.zeros((len(self.averages_), 1)), 0))
         coef = np.column_stack([model.main - model.effect / 2, model.effect])
         coef[0] += base[0] + self.levels_[0], self.levels_[1] - self.levels_[0]
         rows = {"intercept": coef[0]}
@@ -170,9 +162,8 @@ class EnsembleLearner(TwoRiskLearner):
             else:
                 rows[self._formula(shape, names)] = pair
         table = pd.DataFrame(list(map(list, rows.values())), pd.Index(rows, name="term"))
-        return table.reindex(columns=range(4)).set_axis(
-            ["control", "treatment", "low", "high"], axis=1
-        )
+        columns = ["control", "treatment", "low", "high"]
+        return table.reindex(columns=range(4)).set_axis(columns, axis=1)
 
     def _formula(self, shape: Shape, names: np.ndarray) -> str:
         factors = []

@@ -52,11 +52,9 @@ class Search:
 
         promise = self._score("line", [(Factor(j),) for j in range(self.Z.shape[1])])
         for j in np.flatnonzero([len(cuts) > 1 for cuts in self.fine]).tolist():
-            steps = self._score("step", [(Factor(j, "above", cut),) for cut in self.fine[j]])
-            curves = self._score(
-                "curve", [(Factor(j, *k),) for k in product(CURVES, self.coarse[j])]
-            )
-            promise[j] = max(promise[j], *steps, *curves)
+            steps: list[Shape] = [(Factor(j, "above", cut),) for cut in self.fine[j]]
+            curves: list[Shape] = [(Factor(j, *k),) for k in product(CURVES, self.coarse[j])]
+            promise[j] = max(promise[j], *self._score("step", steps), *self._score("curve", curves))
         columns = [j for j, cuts in enumerate(self.middle) if cuts]
         paired = sorted(sorted(columns, key=lambda j: -promise[j])[:MOST_PAIRED])
         halves = [self._halves(j) for j in paired]
@@ -90,9 +88,8 @@ class Search:
         for kind in kinds:
             shapes = self.found[kind]
             chance = np.log(SHAPE_CHANCE[kind] / max(len(shapes), 1))
-            leads += [
-                Lead(odds + chance, chance, sd, shape) for shape, (odds, sd) in shapes.items()
-            ]
+            for shape, (odds, sd) in shapes.items():
+                leads.append(Lead(odds + chance, chance, sd, shape))
         return sorted(leads, reverse=True)
 
     def _halves(self, j: int) -> list[Factor]:

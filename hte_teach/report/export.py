@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import jinja2
 import pandas as pd
 
 from hte_teach.data.align import align
@@ -17,31 +18,11 @@ from hte_teach.data.columns import get_column
 from hte_teach.data.errors import refuse_rows
 from hte_teach.data.trial import Trial, check_trial
 
-PAGE = """<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
-  content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>{title}</title>
-<style>
-body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 52em; margin: 2em auto; padding: 0 1em; }}
-h1, h2, p {{ overflow-wrap: anywhere; }}
-h2 {{ margin-top: 1.6em; border-bottom: 1px solid #ccc; }}
-div {{ overflow-x: auto; margin: 1em 0; }}
-table {{ border-collapse: collapse; font-variant-numeric: tabular-nums; }}
-th, td {{ padding: 0.2em 0.7em; text-align: right; border-bottom: 1px solid #eee; }}
-tbody th {{ text-align: left; font-weight: normal; }}
-img {{ max-width: 100%; }}
-</style>
-</head>
-<body>
-<h1>{title}</h1>
-{body}
-</body>
-</html>
-"""
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("hte_teach.report"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+)
 # Where a spreadsheet could start a formula. Some split a line at semicolons or tabs, not commas.
 FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@])')
 
@@ -66,8 +47,8 @@ def export_report(path: str | PathLike, title: str, sections: Mapping[str, Any])
     ...     ht.export_report(f"{folder}/report.html", "The colon trial", sections).name
     'report.html'
     """
-    body = "\n".join(f"<h2>{escape(str(k))}</h2>\n{_html(part)}" for k, part in sections.items())
-    return write_new(path, PAGE.format(title=escape(str(title)), body=body))
+    parts = {heading: _html(part) for heading, part in sections.items()}
+    return write_new(path, TEMPLATES.get_template("free.html").render(title=title, sections=parts))
 
 
 def _html(part: Any) -> str:
@@ -82,11 +63,15 @@ def _html(part: Any) -> str:
     figure = getattr(part, "figure", None)  # of Axes, or a figure itself
     if figure is None:
         raise TypeError(f"A section holds text, tables and figures, not a {type(part).__name__}.")
-    image = BytesIO()
-    figure.savefig(image, format="png", dpi=150, bbox_inches="tight", metadata={"Software": None})
-    source, caption = b64encode(image.getvalue()).decode(), figure.get_label()
+    source, caption = b64encode(png(figure, 150, bbox_inches="tight")).decode(), figure.get_label()
     alt = escape(caption or "Figure")
     return f'<img alt="{alt}" src="data:image/png;base64,{source}">\n{_html(caption)}'
+
+
+def png(figure: Any, dpi: int, **options: Any) -> bytes:
+    image = BytesIO()
+    figure.savefig(image, format="png", dpi=dpi, metadata={"Software": None}, **options)
+    return image.getvalue()
 
 
 def export_benefit(
