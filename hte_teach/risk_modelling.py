@@ -34,8 +34,8 @@ def baseline_risk(
     trial : Trial
     risk : optional
         An external model: a column's name or a Series of risks; a fitted lifelines model or
-        scikit-learn classifier, which is given the trial's columns by name; or a fitted learner
-        with `predict_risks`. It must not contain the treatment. Without it,
+        scikit-learn classifier, which is given the trial's columns by name; or a learner with
+        `predict_risks`, fitted to other patients. It must not contain the treatment. Without it,
         an internal model is fitted.
     model : optional
         The internal model, as in `SLearner`.

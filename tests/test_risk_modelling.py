@@ -2,12 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from lifelines import CoxPHFitter
+from lifelines import AalenAdditiveFitter, CoxPHFitter
 from numpy.testing import assert_allclose
 from scipy.special import logit
 from scipy.stats import mannwhitneyu
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV
 
 import hte_teach as ht
 
@@ -55,13 +57,13 @@ def test_the_test_the_c_statistic_and_the_learner_equal_statsmodels_and_scipy():
         )
 
 
-def test_external_models_are_read_off_the_step_function_and_stay_fitted(colon):
+def test_external_models_are_read_off_the_step_function_and_stay_fitted(colon, remake):
     outside = ht.load_colon(arm="Lev").data.query("trt == 1")
     cox = CoxPHFitter().fit(outside, "time", "death", formula="age + nodes")
     expected = 1 - cox.predict_survival_function(colon.data).loc[:1826].iloc[-1]
     assert_allclose(ht.baseline_risk(colon, cox), expected)
     classifier = LogisticRegression().fit(outside[["nodes", "age"]], outside.death)
-    for model in (cox, classifier, ht.TLearner().fit(ht.load_colon(arm="Lev"))):
+    for model in (cox, classifier, ht.TLearner().fit(remake(outside.assign(trt=outside.id % 2)))):
         risks = ht.baseline_risk(colon, model)
         by_model, by_value = (
             ht.cross_predict(ht.RiskLearner(risk=r), colon) for r in (model, risks)
@@ -111,6 +113,67 @@ def test_an_outside_model_that_would_mislead_is_refused(colon):
             ht.baseline_risk(colon, risk)
     with pytest.raises(ValueError, match="class_weight"):
         ht.TLearner(LogisticRegression(class_weight="balanced")).fit(colon)
+
+
+def test_an_outside_model_that_does_not_suit_the_trial_is_refused(remake):
+    ours, theirs = (ht.simulate_trial(1000, random_state=seed).data for seed in (0, 1))
+    roles = {"event": "event", "horizon": 5, "covariates": ["age", "severity"]}
+
+    def cox(frame=theirs, formula="age + severity"):
+        return CoxPHFitter().fit(frame, "time", "event", formula=formula)
+
+    trial, gaps = remake(ours, **roles), remake(ours.assign(age=ours.age.shift()), **roles)
+    renamed = remake(ours.assign(arm=ours.trt), treatment="arm", **roles)
+    plain = CoxPHFitter().fit(theirs[["age", "noise", "time", "event"]], "time", "event")
+    for patients, risk, message in (
+        (trial, ht.TLearner().fit(trial), "fitted to these same patients"),
+        (trial, ht.TLearner().fit(remake(theirs, **roles | {"horizon": 1})), "predicts to time 1"),
+        (trial, cox(theirs.assign(time=365 * theirs.time)), "unit of time"),
+        (renamed, cox(formula="age + trt"), "depend on the treatment"),
+        (gaps, cox(), "'age' is missing.*takes no gaps"),
+        (gaps, LogisticRegression().fit(theirs[["age"]], theirs.event), "takes no gaps"),
+        (remake(ours.drop(columns="noise"), **roles), plain, "no column 'noise'"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            ht.baseline_risk(patients, risk)
+
+
+def test_less_usual_outside_models_come_near_the_truth():
+    trial, theirs = ht.simulate_trial(500), ht.simulate_trial(3000, random_state=1).data
+    theirs = theirs.query("trt == 0")[["age", "severity", "female", "time", "event"]]
+    spline = CoxPHFitter(baseline_estimation_method="spline", n_baseline_knots=2, strata="female")
+    for model in (spline, AalenAdditiveFitter()):
+        risk = ht.baseline_risk(trial, model.fit(theirs, "time", "event"))
+        assert (risk - trial.data["true_risk_control"]).abs().mean() < 0.08
+
+
+def test_class_weights_in_a_search_are_refused_and_recalibrated_ones_pass(colon):
+    weighted = LogisticRegression(class_weight="balanced", max_iter=1000)
+    with pytest.raises(ValueError, match="class_weight"):
+        ht.baseline_risk(
+            colon, model=GridSearchCV(LogisticRegression(), {"class_weight": ["balanced"]})
+        )
+    trial = ht.load_colon(500)
+    risk = ht.baseline_risk(trial, model=CalibratedClassifierCV(weighted))
+    assert risk.mean() == pytest.approx(ht.average_effect(trial).risk_control, abs=0.02)
+
+
+def test_a_stratum_that_is_not_a_coded_covariate_is_named(colon):
+    with pytest.raises(ValueError, match="strata=.*'differ=1'"):
+        ht.SLearner(CoxPHFitter(strata="differ")).fit(colon)
+
+
+def test_a_series_of_risks_serves_only_its_own_patients():
+    trial, new = ht.simulate_trial(400), ht.simulate_trial(400, random_state=1).data
+    by_series = ht.RiskLearner(risk=trial.data["true_risk_control"])
+    by_name = ht.RiskLearner(risk="true_risk_control")
+    pd.testing.assert_frame_equal(
+        *(ht.bootstrap_benefit(k, trial, 5) for k in (by_series, by_name))
+    )
+    assert len(by_series.fit(trial).predict_benefit(trial.data.head())) == 5
+    for others in (new, new.head(1), new.set_axis(new.index + 400)):
+        with pytest.raises(ValueError, match="other patients.*column's name"):
+            by_series.predict_benefit(others)
 
 
 @pytest.mark.parametrize("centres", [1, 3])

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import logit
 from scipy.stats import chi2
 from sklearn.base import BaseEstimator, clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 
@@ -33,12 +34,20 @@ def seeded(model: BaseEstimator, random_state: int) -> BaseEstimator:
 
 
 def refuse_class_weights(model: BaseEstimator) -> None:
-    settings = getattr(model, "best_estimator_", model).get_params().items()
-    if any(name.endswith("class_weight") and value is not None for name, value in settings):
+    """Also among the choices of a search. Recalibration undoes them."""
+    model = getattr(model, "best_estimator_", model)
+    settings = model.get_params().items()
+    weighted = any(name.endswith("class_weight") and value is not None for name, value in settings)
+    searched = any("param_" in name and "class_weight" in repr(value) for name, value in settings)
+    if (weighted or searched) and not isinstance(_last_step(model), CalibratedClassifierCV):
         raise ValueError(
             f"{type(model).__name__} has class_weight set, so its probabilities are not risks: they "
             "describe a world in which the classes are of other sizes. Fit it with class_weight=None."
         )
+
+
+def _last_step(model: BaseEstimator) -> BaseEstimator:
+    return model[-1] if isinstance(model, Pipeline) else model
 
 
 def propensity_scores(source: Any, trial: Trial) -> np.ndarray:
@@ -61,12 +70,9 @@ def propensity_scores(source: Any, trial: Trial) -> np.ndarray:
         _check_overlap(scores, trial)
     else:
         scores = aligned_numbers(source, trial.data)
-        remedy = (
-            f"A propensity is a probability strictly between 0 and 1, or overlap fails. {RESTRICT}"
-        )
-        refuse_rows(
-            align(source, trial.data), (scores <= 0) | (scores >= 1), "is out of range", remedy
-        )
+        remedy = f"A propensity lies strictly between 0 and 1, or overlap fails. {RESTRICT}"
+        impossible = (scores <= 0) | (scores >= 1)
+        refuse_rows(align(source, trial.data), impossible, "is out of range", remedy)
         _check_overlap(scores, trial)
         _check_against_arms(scores, trial.treated, FAR_BEYOND_CHANCE)
     return scores.clip(SMALLEST_PROPENSITY, 1 - SMALLEST_PROPENSITY)
@@ -93,12 +99,11 @@ def _predict_treatment(model: Any, trial: Trial) -> np.ndarray:
 
     def predict(train: Trial, patients: Trial) -> np.ndarray:
         train = train.take(train.order)
-        return (
-            seeded(model, 0).fit(train.design, train.treated).predict_proba(patients.design)[:, 1]
-        )
+        fitted = seeded(model, 0).fit(train.design, train.treated)
+        return fitted.predict_proba(patients.design)[:, 1]
 
     trial.propensity = np.zeros(len(trial))  # until they are known, so that parts can be taken
-    if isinstance(model[-1] if isinstance(model, Pipeline) else model, LogisticRegression):
+    if isinstance(_last_step(model), LogisticRegression):
         return predict(trial, trial)
     return cross_fit(predict, trial, splits(trial))  # a flexible model can memorise who was treated
 

@@ -1,5 +1,6 @@
 """Find a user's column and turn it into numbers, or say exactly what is wrong with it."""
 
+import re
 from collections.abc import Hashable
 from difflib import get_close_matches
 from typing import Any
@@ -8,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from hte_teach.data.errors import listing, refuse_rows
-from hte_teach.data.spelling import look_up
+from hte_teach.data.spelling import label, look_up
 
 MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 DATE = (
     rf"\d{{1,4}}[-/.]\d\d?[-/.]\d{{2,4}}|(?:19|20)\d\d[-/][01]\d$|(?:\d\d?\W*)?{MONTH}\W*\d\d?\W*\d"
 )
-CODES = [9, 77, 88, 98, 99, 99.9, 99.99, 777, 888, 997, 998, 999, 999.9, 8888, 9998, 9999, 99999]
+# The usual codes for "missing": 9, 99.9, 9997, 77, 888, 666, and any of those or a digit below zero.
+CODE = re.compile(r"-?(9|9{1,6}\.9+|9+[789]|99+[56]|77+|88+|666+)|-\d")
 
 
 def listed(values: Any) -> list[Any]:
@@ -71,19 +73,25 @@ def refuse_codes(column: pd.Series, numbers: np.ndarray, known: Any = ()) -> Non
     `known` is the range in the trial, when these are new patients.
     """
     rounded = numbers.round(3)
-    suspect = np.isin(np.abs(rounded), CODES) | (rounded == -1)
+    values = np.unique(rounded)
+    ends = values if len(values) < 100 else [*values[:20], *values[-20:]]  # only these can be far
+    suspect = np.isin(rounded, [value for value in ends if CODE.fullmatch(label(value))])
     others = np.concatenate([numbers[~suspect & ~np.isnan(numbers)], known])
     if not suspect.any() or (others == others[:1]).all():
         return
     low, high = others.min(), others.max()
-    for code, count in zip(*np.unique(rounded[suspect], return_counts=True), strict=True):
+    for code in np.unique(rounded[suspect])[::-1]:
+        count = np.sum(rounded == code)
         gap = max(code - high, low - code)
         # A skewed laboratory value may stand far out as well, but seldom twice at such a number.
         far = gap > (high - low) * (1 if count > 1 or len(known) else 4)
-        if far or (code < 0 <= low and gap > 5):
+        just_below = 0.75 * low < code < low  # such as an oxygen saturation of 88
+        if (far and not just_below) or (code < 0 <= low and gap > 5):
             raise ValueError(
                 f"Column {column.name!r} holds {code:g} in {count} rows, and otherwise runs from "
-                f"{low:g} to {high:g}. If that means missing, pass missing={{{column.name!r}: "
+                f"{low:zg} to {high:g}. If that means missing, pass missing={{{column.name!r}: "
                 f"[{code:g}]}} when reading the file, or replace it by NaN. If it is a real value, "
                 "give the column in another unit."
             )
+        if code < min(low, 0):  # it is real, so this measurement does go below zero
+            low = code

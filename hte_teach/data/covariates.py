@@ -12,6 +12,7 @@ from hte_teach.data.errors import listing, refuse_rows
 from hte_teach.data.spelling import IDENTIFIER, YES_NO, key, label, look_up, refuse_twins
 
 MOST_LEVELS = 200
+MOST_BANDS = 25  # more labels that start with a digit, such as "24+3", are a measurement
 MOST_COLUMNS = 1_000
 MOST_CELLS = 100_000_000
 GAP = "missing"  # the category of patients who have none
@@ -38,7 +39,7 @@ class Encoder:
             column = _with_gaps(get_column(frame, name))
             if column.isna().all():
                 raise ValueError(f"Covariate {name!r} is missing for everyone. Leave it out.")
-            if _is_numeric(column):
+            if is_numeric(column):
                 self._learn_numbers(column)
             else:
                 self._learn_categories(column)
@@ -97,9 +98,7 @@ class Encoder:
                 columns.append(np.where(column.isna(), fill, self._numbers(name, column)))
                 continue
             codes, values = pd.factorize(column)  # a gap gets -1, which picks `fill` below
-            labels = [
-                text if text in levels else look_up(text, levels) for text in map(label, values)
-            ]
+            labels = [k if k in levels else look_up(k, levels) for k in map(label, values)]
             position = pd.Index(levels).get_indexer([*labels, fill])[codes]
             remedy = f"The trial has only {listing(levels, 12)}. Recode to one of those."
             refuse_rows(column, position < 0, "has an unseen category", remedy)
@@ -116,6 +115,9 @@ class Encoder:
         if name in self.flags:
             remedy = "The trial has 0 for no and 1 for yes. Recode to those."
             refuse_rows(column, (numbers < 0) | (numbers > 1), "has an unseen code", remedy)
+        elif self.ranges[name] == (1, 2):
+            remedy = "The trial has the codes 1 and 2. Recode to those."
+            refuse_rows(column, numbers == 0, "has an unseen code", remedy)
         return numbers
 
 
@@ -136,15 +138,17 @@ def _with_gaps(column: pd.Series) -> pd.Series:
     return column if pd.api.types.is_numeric_dtype(column) else column.mask(column.isin(["", " "]))
 
 
-def _is_numeric(column: pd.Series) -> bool:
+def is_numeric(column: pd.Series) -> bool:
     """Text that is mostly numbers or measurements counts too, so that it gets reported."""
     if isinstance(column.dtype, pd.CategoricalDtype) or (column.hasnans and column.nunique() <= 2):
         return False
     if pd.api.types.is_numeric_dtype(column) or is_calendar(column):
         return True
-    measurements = sum(bool(MEASUREMENT.fullmatch(str(value))) for value in column.unique()[:500])
+    texts = pd.Series(column.unique()[:500]).astype(str)
+    if texts.str.fullmatch(MEASUREMENT).sum() > 10 or texts.str.match(r"\d").sum() > MOST_BANDS:
+        return True
     numbers = pd.to_numeric(column.dropna().head(5000).astype(object), errors="coerce")
-    return bool(measurements > 10 or numbers.notna().mean() > 0.5)
+    return bool(numbers.notna().mean() > 0.5)
 
 
 def _is_identifier(name: Hashable, numbers: np.ndarray) -> bool:

@@ -11,9 +11,9 @@ import pandas as pd
 from hte_teach.data.errors import listing
 
 YES_NO = {"yes": 1, "true": 1, "1": 1, "no": 0, "false": 0, "0": 0}
-PATIENT = r"(p|pt|pat|patient|subj|subject|usubj|participant|person|record)"
+PERSON = r"p|pt|pat|patient|u?subj|subject|participant|person|record|study|rand|screening|nhs"
 IDENTIFIER = re.compile(
-    rf"id|{PATIENT}[\W_]?id|(pat|subj)\w*?[\W_]?(no|nr|num|number)|patient|subject"
+    rf"id|mrn|patient|subject|participant|({PERSON}|randomi[sz]ation)[\W_]?(id|no|nr|num|number|code)"
 )
 
 
@@ -33,11 +33,12 @@ def key(value: Any) -> str:
 
 
 def look_up(value: Any, known: Collection[Any]) -> Any:
-    """`value` as `known` spells it, if just one fits; otherwise as it is. Yes, True and 1 fit."""
+    """`value` as `known` spells it, if just one fits; otherwise as it is. Yes, True and 01 fit 1."""
     counts_on = any(key(item).isdecimal() and key(item) not in YES_NO for item in known)
 
     def meaning(item: Any) -> str:
-        return key(item) if counts_on else str(YES_NO.get(key(item), key(item)))
+        text = re.sub(r"^0+(?=\d+$)", "", key(item))
+        return text if counts_on else str(YES_NO.get(text, text))
 
     fits = {item for item in known if meaning(item) == meaning(value)}
     return fits.pop() if len(fits) == 1 else value

@@ -115,27 +115,22 @@ class Trial:
         self._frame, self.rows = frame.copy(), np.arange(len(frame))  # places in the whole trial
         self._whole: Trial | None = None
         self.treated = roles.read_treatment(get_column(frame, treatment), treated)
-        self.times = (
-            np.ones(len(frame)) if time is None else roles.read_times(get_column(frame, time))
-        )
+        times = None if time is None else roles.read_times(get_column(frame, time))
+        self.times = np.ones(len(frame)) if times is None else times
         self.events = self.competing = np.zeros(len(frame), dtype=bool)
         self.measured = np.zeros(len(frame))
         if outcome is None:
-            self.events, self.competing = roles.read_events(
-                get_column(frame, event),
-                event_value,
-                competing,
-                None if time is None else self.times,
-            )
+            column = get_column(frame, event)
+            self.events, self.competing = roles.read_events(column, event_value, competing, times)
             audit.check_follow_up(self)
         else:
             self.measured = roles.read_measurement(get_column(frame, outcome))
         self.encoder = Encoder(frame, self.covariates)
+        check_enough_events(self, slice(None), "the trial")
         self.X = self.encoder.transform(frame)
         self._distinct = distinct_columns(self.X)
         self.outcome = self._choose_outcome(scale, better)
         audit.check_independent_rows(self)
-        check_enough_events(self, slice(None), "the trial")
         audit.check_baseline(self)
         self.randomised = propensity is None or isinstance(propensity, float)
         self.propensity = propensity_scores(propensity, self)
@@ -307,17 +302,15 @@ def _check_arguments(
 
 def check_enough_events(trial: Trial, rows: Any, where: str, least: int = 0) -> None:
     """A regression cannot have more coefficients than there are events to learn them from."""
-    columns = trial.X.shape[1] - len(trial.encoder.reference_levels)
+    columns = len(trial.encoder.names) - len(trial.encoder.reference_levels)
     counted = trial.event_by_horizon if trial.events.any() else trial.known
     events, what = counted[rows].sum(), "events" if trial.events.any() else "patients"
     if events < max(columns, least):
-        problem = (
-            f"more covariates than {what}" if events < columns else f"fewer than {least} {what}"
-        )
+        problem = "more covariates than" if events < columns else f"fewer than {least}"
         later = f", or a later horizon (in the unit of {trial.time!r})" if trial.is_survival else ""
         raise ValueError(
-            f"There are {problem}: {columns} coefficients for the {events} {what} ({trial.event!r}) "
-            f"in {where}. Use fewer covariates or categories, more patients{later}."
+            f"There are {problem} {what}: {columns} coefficients for the {events} {what} "
+            f"({trial.event!r}) in {where}. Use fewer covariates or categories, more patients{later}."
         )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hte_teach.data.covariates import MOST_BANDS
 from hte_teach.data.spelling import IDENTIFIER, YES_NO, key, label, refuse_twins, tidy
 
 MISSING = ["", ".", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL"]
@@ -23,7 +24,15 @@ def is_identifier(column: pd.Series) -> bool:
     if column.dtype != object or not (named or column.is_unique):
         return False
     pattern = r"(?!\s*[1-9]\d{0,14}\s*$)" if named else r"0\d+$"
-    return bool(column.astype(str).str.match(pattern).any())
+    text = column.astype(str)
+    collide = not named and text.str.replace(r"(\.\d*?)0+$", r"\1", regex=True).duplicated().any()
+    return bool(collide or text.str.match(pattern).any())  # 101.1 and 101.10 are two patients
+
+
+def labelled_by_numbers(column: pd.Series, labels: dict) -> bool:
+    """Whether a factor has so many numbers or dates for labels that it may be a measurement."""
+    texts = pd.Series(getattr(column.dtype, "categories", list(labels.values())), dtype=object)
+    return texts.astype(str).str.match(r"\d").sum() > MOST_BANDS and not column.is_unique
 
 
 def read_numbers(written: pd.Series, decimal: str | None, commas: bool) -> pd.Series:
@@ -55,6 +64,11 @@ def clean_column(
     column: pd.Series, read: Any, missing: list, labels: dict, categorical: bool, case: str | None
 ) -> pd.Series:
     """One column as numbers or labels. A stray word stays, so that Trial's error can name it."""
+    if not categorical and labelled_by_numbers(column, labels):
+        raise ValueError(
+            f"Column {column.name!r} is stored as categories, but their labels look like numbers or "
+            "dates. Name it in numeric= if it is a measurement, or in categorical= if not."
+        )
     if column.dtype == np.float32:
         column = column.astype(str).astype(float)  # 99.9, and not 99.900002
     factor = isinstance(column.dtype, pd.CategoricalDtype)
@@ -69,8 +83,8 @@ def clean_column(
         code = label(values[named.index[-1]])
         raise ValueError(
             f"Column {column.name!r} labels only some of its values, such as {code} "
-            f"({named.iloc[-1]!r}). If that means missing, pass missing={{{column.name!r}: "
-            f"[{code}]}}. Otherwise name the column in numeric= or categorical=."
+            f"({named.iloc[-1]!r}). Name the column in numeric= or categorical=; or, if that "
+            f"means missing, pass missing={{{column.name!r}: [{code}]}}."
         )
     if categorical and values.dropna().duplicated().any():  # the codes 250.1 and 250.10 differ
         values = values.where(values.isna(), written.astype(str).map(tidy))

@@ -7,7 +7,7 @@ import warnings
 from collections import Counter
 from io import StringIO
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 import numpy as np
@@ -27,6 +27,11 @@ R = (".rds", ".rda", ".rdata")
 
 class Refusal(ValueError):
     """An error of ours, which already says what to do."""
+
+
+class Labelled(NamedTuple):
+    values: Any
+    labels: dict
 
 
 def check_size(rows: int = 0, cells: int = 0, size: int = 0) -> None:
@@ -51,12 +56,12 @@ def read_text(path: Path, encoding: str, sep: str | None) -> tuple[pd.DataFrame,
 
     sep = sep or max("\t;,| ", key=agreeing)
     check_size(text.count("\n") - 1, text.count("\n") + text.count(sep), len(text))
-    rows: list[list[str]] = []
-    reader = csv.reader(StringIO(text), delimiter=sep, skipinitialspace=True, strict=True)
+    rows, lines, done = [], StringIO(text).readlines(), 0
+    reader = csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=True)
     try:
         for row in reader:
-            breaks = sum(cell.count("\n") for cell in row) if reader.line_num > len(rows) + 1 else 0
-            if breaks and "".join(row).count(sep) == breaks * (len(row) - 1) > 1:
+            taken, done = lines[done : reader.line_num], reader.line_num
+            if len(taken) > 1 and all(line.count(sep) == len(row) - 1 > 1 for line in taken):
                 raise csv.Error("it swallows the lines below")
             rows.append(row)
     except csv.Error as error:
@@ -76,12 +81,10 @@ def read_sheet(path: Path, sheet: str | None) -> pd.DataFrame:
     with pd.ExcelFile(path, engine=engine) as book:
         names = book.sheet_names
         if sheet is None:  # notes are a single column
-            names = [
-                k for k in names if book.parse(k, header=None, nrows=200).count(axis=1).gt(1).any()
-            ] or names
-        cells = book.parse(
-            _choose(names, sheet, "sheets"), header=None, dtype=object, na_filter=False
-        )
+            tops = book.parse(None, header=None, nrows=200)
+            names = [k for k in names if tops[k].count(axis=1).gt(1).any()] or names
+        sheet = _choose(names, sheet, "sheets")
+        cells = book.parse(sheet, header=None, dtype=object, na_filter=False)
     return cells.mask(cells.isna(), "#ERROR")  # such as #DIV/0!
 
 
@@ -97,37 +100,47 @@ def read_labelled(path: Path, encoding: str | None) -> tuple[pd.DataFrame, dict[
     return read(str(path), encoding=encoding)[0], about.variable_value_labels
 
 
-def read_r(path: Path, sheet: str | None, encoding: str | None) -> pd.DataFrame:
-    """The chosen data frame of an R file, or its only one."""
+def read_r(path: Path, sheet: str | None, encoding: str | None) -> tuple[pd.DataFrame, dict]:
+    """The chosen data frame of an R file, or its only one; and the value labels that haven kept."""
     import rdata
 
-    def without_codes(values: Any, about: dict) -> pd.Series:
-        column = pd.Series(values)
+    def labelled(values: Any, about: dict) -> Labelled:
+        column, codes = pd.Series(values), about.get("labels", ())
         within = column.between(*about["na_range"]) if "na_range" in about else False
-        return column.mask(column.isin(about.get("na_values", [])) | within).array
+        labels = {code: text for text, code in codes.to_series().items()} if len(codes) else {}
+        return Labelled(column.mask(column.isin(about.get("na_values", [])) | within).array, labels)
 
     def frame(columns: dict, about: dict) -> pd.DataFrame:
-        plain = {k: x for k, x in columns.items() if not isinstance(x, list) and np.ndim(x) == 1}
-        return rdata.conversion.dataframe_constructor(
-            plain, about
-        )  # no Surv, matrix or list columns
+        """Without its list, matrix and Surv columns. scale() makes a matrix of just one."""
+        arrays = {k: x.values if isinstance(x, Labelled) else x for k, x in columns.items()}
+        arrays = {k: x for k, x in arrays.items() if hasattr(x, "shape") and x.size == len(x)}
+        plain = {k: x if x.ndim == 1 else np.ravel(x) for k, x in arrays.items()}
+        table = rdata.conversion.dataframe_constructor(plain, about)
+        table.attrs = {str(k): x.labels for k, x in columns.items() if isinstance(x, Labelled)}
+        return table
 
     classes: Any = dict(rdata.conversion.DEFAULT_CLASS_MAP) | {
-        "haven_labelled_spss": without_codes,
+        "haven_labelled": labelled,
         "data.frame": frame,
+        "factor": lambda codes, about: _factor(codes, list(about["levels"])),
+        "Date": lambda days, _: pd.to_datetime(pd.Series(days), unit="D").array,
+        "POSIXct": lambda seconds, _: pd.to_datetime(pd.Series(seconds), unit="s").array,
     }
-    classes["Date"] = lambda days, _: pd.to_datetime(
-        days, unit="D"
-    )  # or they would pass for numbers
-    classes["POSIXct"] = lambda seconds, _: pd.to_datetime(seconds, unit="s")
     read = rdata.read_rds if path.suffix.lower() == ".rds" else rdata.read_rda
-    with warnings.catch_warnings(
-        action="ignore"
-    ):  # of each class that it reads as its parent class
+    with warnings.catch_warnings(action="ignore"):  # of each class that is read as its parent
         found = read(path, constructor_dict=classes, default_encoding=encoding or "utf-8")
     objects = found if isinstance(found, dict) else {path.stem: found}
     frames = {str(name): x for name, x in objects.items() if isinstance(x, pd.DataFrame)}
-    return frames[_choose(list(frames), sheet, "data frames")]
+    table = frames[_choose(list(frames), sheet, "data frames")]
+    labels, table.attrs = table.attrs, {}
+    return table, labels
+
+
+def _factor(codes: Any, levels: list) -> pd.Categorical:
+    """R lets NA be a level, and pandas does not."""
+    return pd.Categorical(
+        pd.Series(codes).map(dict(enumerate(levels, 1))), pd.Index(levels).dropna()
+    )
 
 
 def _choose(names: list[str], sheet: str | None, kind: str) -> str:

@@ -12,11 +12,11 @@ import pandas as pd
 
 from hte_teach.data.columns import get_column, listed
 from hte_teach.data.errors import check_choice, listing
-from hte_teach.data.roles import EVENT_FREE
+from hte_teach.data.roles import CONTROL, EVENT_FREE
 from hte_teach.data.spelling import IDENTIFIER, key, look_up, tidy
 from hte_teach.data.trial import Trial
 from hte_teach.files import formats
-from hte_teach.files.cells import clean_column, is_identifier, read_numbers
+from hte_teach.files.cells import clean_column, is_identifier, labelled_by_numbers, read_numbers
 from hte_teach.files.layout import find_table
 
 VALUES = {"treated": "treatment", "event_value": "event", "competing": "event"}  # and their columns
@@ -42,7 +42,7 @@ def read_table(path: str | PathLike, **options: Any) -> pd.DataFrame:
     missing : list, or dict of lists
         Further codes for a missing value: for every column, or by column, as in {"age": [999]}.
     categorical, numeric : lists of column names
-        Columns whose numbers are codes for categories; columns whose value labels to ignore.
+        Columns whose numbers are codes for categories; columns to read as numbers, not labels.
     case : dict
         For a column whose labels differ only in letter case: "merge" them, or "keep" them apart.
 
@@ -60,7 +60,7 @@ def read_trial(path: str | PathLike, *, prepare: Any = None, **arguments: Any) -
     """Read a file as a Trial. It takes the arguments of `Trial` and those of `read_table`.
 
     Names and labels match whatever their letter case and spacing, and the trial takes your spelling.
-    With Stata's or SPSS's value labels, `treated`, `event_value` and `competing` may be label or code.
+    With value labels (Stata, SPSS, haven), `treated`, `event_value` and `competing` may be label or code.
     `prepare` is a function from the clean table to the one to analyse: it may drop rows or add columns.
 
     Examples
@@ -100,8 +100,8 @@ def _meant(given: Any, column: pd.Series, labels: dict, argument: str) -> Any:
     values = column.dropna().unique().tolist()
     by_code = {code: look_up(text, values) for code, text in labels.items()}
     if given is None:  # labels on 0 and 1 speak for themselves, unless they say the opposite
-        one = key(labels.get(1))
-        doubt = one in ("placebo", "control") or EVENT_FREE.search(f"{key(column.name)} {one}")
+        opposite = CONTROL if argument == "treated" else EVENT_FREE
+        doubt = opposite.search(key(column.name)) or opposite.search(key(labels.get(1)))
         if doubt or set(values) != {by_code.get(0), by_code.get(1)} or set(values) == {0, 1}:
             return None
         print(f"Took {argument}={by_code[1]!r}, which is code 1 in {column.name!r}.")
@@ -110,10 +110,12 @@ def _meant(given: Any, column: pd.Series, labels: dict, argument: str) -> Any:
     code = None if isinstance(given, bool) else look_up(given, by_code)
     as_code = by_code.get(code, as_label)
     is_label = key(given) in map(key, labels.values())
-    if is_label and as_code != as_label and key(given) in map(key, by_code):
+    both = is_label and as_code != as_label and key(given) in map(key, by_code)
+    if both or (not is_label and list(by_code.values()).count(as_code) > 1):
+        problem = "could be a label or a code" if both else "shares its label with another code"
         raise ValueError(
-            f"{argument}={given!r} could be a label or a code in {column.name!r}, whose labels are "
-            f"{labels}. Pass numeric=[{column.name!r}], and give the code."
+            f"{argument}={given!r} {problem} in {column.name!r}, whose labels are {labels}. "
+            f"Pass numeric=[{column.name!r}], and give the code."
         )
     return as_label if is_label else as_code
 
@@ -147,17 +149,17 @@ class File:
             table = find_table(table, self.header, listed(self.skip))
         elif self.header is not None or listed(self.skip):
             raise ValueError("header= and skip= are for text files and Excel. Leave them out.")
-        self.table: pd.DataFrame = table.rename(columns=lambda name: tidy(str(name))).reset_index(
-            drop=True
+        self.table: pd.DataFrame = table.reset_index(drop=True).rename(
+            columns=lambda k: tidy(str(k))
         )
-        for name in listed(self.numeric):
-            self.labels.pop(self.find(name), None)
+        for name in map(self.find, listed(self.numeric)):
+            column, labels = self.table[name], self.labels.pop(name, {})
+            if labelled_by_numbers(column, labels):
+                self.table[name] = column.map(labels) if labels else column.astype(object)
 
     def _open(self, path: Path) -> pd.DataFrame:
-        kind, known = (
-            path.suffix.lower(),
-            [*formats.TEXT, *formats.EXCEL, *formats.LABELLED, *formats.R],
-        )
+        kind = path.suffix.lower()
+        known = [*formats.TEXT, *formats.EXCEL, *formats.LABELLED, *formats.R]
         if kind not in known:
             raise ValueError(f"{path.name} has none of the extensions {listing(known, 30)}.")
         override = None if self.encoding == "utf-8-sig" else self.encoding  # most declare their own
@@ -169,7 +171,7 @@ class File:
             elif kind in formats.EXCEL:
                 table = formats.read_sheet(path, self.sheet)
             else:
-                table = formats.read_r(path, self.sheet, override)
+                table, self.labels = formats.read_r(path, self.sheet, override)
         except formats.Refusal, PermissionError, MemoryError:
             raise
         except Exception as error:  # each reader has errors of its own
@@ -193,18 +195,15 @@ class File:
         if isinstance(self.missing, Mapping):
             missing = {self.find(name): codes for name, codes in self.missing.items()}
         else:  # patient 99 is no gap
-            missing = {
-                name: self.missing for name in self.table if not IDENTIFIER.fullmatch(key(name))
-            }
+            missing = {k: self.missing for k in self.table if not IDENTIFIER.fullmatch(key(k))}
         columns, read = [], partial(read_numbers, decimal=self.decimal, commas=self.sep == ",")
         for name, column in self.table.items():
-            wanted = name in (needed or ()) or name in categorical
+            declared = name in categorical
+            wanted = declared or name in (needed or ())
             codes, labels = listed(missing.get(name)), self.labels.get(name, {})
             try:
                 if column.dtype.kind not in "mM" and (wanted or not is_identifier(column)):
-                    column = clean_column(
-                        column, read, codes, labels, name in categorical, case.get(name)
-                    )
+                    column = clean_column(column, read, codes, labels, declared, case.get(name))
             except ValueError:
                 if needed is None or wanted:
                     raise

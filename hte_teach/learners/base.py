@@ -10,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 
 from hte_teach.data.trial import Trial, check_enough_events, check_trial
 from hte_teach.data.units import in_unit
-from hte_teach.learners.provenance import Seen, mark
+from hte_teach.learners.provenance import Seen, mark, remember
 from hte_teach.models.outside import fit_estimator
 from hte_teach.solvers.linear import LeastSquares
 from hte_teach.solvers.wald import interval
@@ -35,7 +35,7 @@ class Learner(BaseEstimator, ABC):
     def predict_benefit(self, patients: Patients) -> pd.Series:
         """Predicted benefit, on the index of `patients`: a table of covariates, or a Trial."""
         X = self.code(patients)
-        return self._labelled(X, patients, {"benefit": self.predict_coded(X)})["benefit"]
+        return self.labelled(X, patients, {"benefit": self.predict_coded(X)})["benefit"]
 
     def code(self, patients: Patients) -> np.ndarray:
         """The patients as numbers. The same matrix serves every fit to a part of the same trial."""
@@ -53,6 +53,16 @@ class Learner(BaseEstimator, ABC):
         """Benefit for the result of `code`, within what is possible."""
         return self._benefit(X).clip(-self.outcome_.unit.limit, self.outcome_.unit.limit)
 
+    def labelled(self, X: np.ndarray, patients: Patients, columns: dict) -> pd.DataFrame:
+        """Results for coded patients, with their index and unit, and marked if they are in-sample."""
+        table = in_unit(pd.DataFrame(columns, patients.index), self.outcome_.unit)
+        own = self.seen_.among(X, patients.index)
+        if own.any() and len(X) > self.seen_.size:  # the others may be picked out for a fair test
+            remember(table["benefit"][own])
+        elif own.any():
+            return mark(table)
+        return table
+
     @abstractmethod
     def _fit(self, trial: Trial) -> None: ...
 
@@ -67,16 +77,10 @@ class Learner(BaseEstimator, ABC):
             return self.encoder_.transform(patients)
         return patients.X if patients.encoder is self.encoder_ else self._coded(patients.data)
 
-    def _labelled(self, X: np.ndarray, patients: Patients, columns: dict) -> pd.DataFrame:
-        table = in_unit(pd.DataFrame(columns, patients.index), self.outcome_.unit)
-        if len(X) and self.seen_.among(X, patients.index):
-            table.attrs |= mark(table["benefit"]).attrs
-        return table
-
     def _with_interval(self, X: np.ndarray, patients: Patients, benefit: Any, se: Any) -> Any:
         limit = self.outcome_.unit.limit
         columns = {"benefit": benefit.clip(-limit, limit)} | interval(benefit, se, -limit, limit)
-        return self._labelled(X, patients, columns)
+        return self.labelled(X, patients, columns)
 
 
 class TwoRiskLearner(Learner):
@@ -91,7 +95,7 @@ class TwoRiskLearner(Learner):
         control, treated = self._risks(X)
         columns = {f"{quantity}_control": control, f"{quantity}_treated": treated}
         columns["benefit"] = self.outcome_.benefit(control, treated)
-        return self._labelled(X, patients, columns)
+        return self.labelled(X, patients, columns)
 
     @abstractmethod
     def _risks(self, X: np.ndarray) -> list[np.ndarray]: ...

@@ -1,51 +1,76 @@
 """Notice predictions that come from a fit to the same patients, so that validation can refuse them."""
 
-from typing import Any
+from collections import deque
 
 import numpy as np
 import pandas as pd
 
-# A mark in `attrs` survives rounding and subsetting, but not being stored in a table's column. So
-# a checksum of the values is remembered too.
-_MARKED: set[int] = set()
-
-
-def _checksum(values: Any) -> int:
-    return int(pd.util.hash_array(np.asarray(values, dtype=float)).sum())
-
-
-def mark(benefit: pd.Series) -> pd.Series:
-    if np.ptp(benefit) > 0:
-        benefit.attrs["in_sample"] = True
-        _MARKED.add(_checksum(benefit))
-    return benefit
-
-
-def is_marked(benefit: pd.Series) -> bool:
-    return benefit.attrs.get("in_sample", False) or _checksum(benefit) in _MARKED
+SAMPLE = 200  # rows that are remembered, as checksums
 
 
 class Seen:
-    """Recognises the patients that a learner was fitted to, from checksums of a few of them."""
-
-    SAMPLE = 200
+    """Recognises rows of numbers that it was shown, among others that may be alike by chance."""
 
     def __init__(self, X: np.ndarray, index: pd.Index) -> None:
-        step = len(X) // self.SAMPLE + 1
-        self.totals, self.sample = np.append(X.sum(axis=0), len(X)), _keys(X[::step], index[::step])
+        rows, step = _checksums(X), len(X) // SAMPLE + 1
+        distinct, counts = np.unique(rows, return_counts=True)
+        self.size, self.total = len(X), rows.sum() if len(distinct) > 2 else None
+        self.labelled = rows[::step] + _labels(index[::step])
+        self.unique = distinct[counts == 1][::step]
+        # How many of those would one new patient match by chance? Good and Turing's estimate.
+        twins = 2 * (np.sum(counts == 2) + 1) / (np.sum(counts == 1) + 1)
+        self.chance = len(self.unique) * twins / len(X)
 
-    def among(self, X: np.ndarray, index: pd.Index) -> bool:
-        """True of the same table in any order, or if labels and covariates agree beyond chance."""
-        if np.allclose(np.append(X.sum(axis=0), len(X)), self.totals, 1e-12, 0):
-            return True
-        found, by_chance = (
-            np.isin(self.sample, _keys(np.roll(X, shift, axis=0), index)).sum()
-            for shift in (0, len(X) // 2)
+    def among(self, X: np.ndarray, index: pd.Index) -> np.ndarray:
+        """True for the rows that it recognises, if there are more than chance explains."""
+        rows, labels = _checksums(X), _labels(index)
+        if rows.sum() == self.total:  # the same table, in any order
+            return np.ones(len(X), dtype=bool)
+        found, *shifted = (
+            np.isin(np.roll(rows, shift) + labels, self.labelled) for shift in (0, 1, len(X) // 2)
         )
-        return bool(found > 1.5 * by_chance + 4 * np.sqrt(by_chance + 1))
+        if _beyond_chance(found.sum(), max(each.sum() for each in shifted)):
+            return found
+        found = np.isin(rows, self.unique)  # the rows may have been numbered again
+        return found & _beyond_chance(len(np.unique(rows[found])), self.chance * len(X))
 
 
-def _keys(X: np.ndarray, index: pd.Index) -> np.ndarray:
-    labels = pd.util.hash_array(index.to_flat_index().to_numpy(), categorize=False)
+def _beyond_chance(found: float, expected: float) -> bool:
+    return bool(found > 1.5 * expected + 4 * np.sqrt(expected + 1))
+
+
+def _checksums(X: np.ndarray) -> np.ndarray:
     columns = np.arange(1, 2 * X.shape[1], 2, dtype=np.uint64)
-    return labels + pd.util.hash_array(X.ravel()).reshape(X.shape) @ columns
+    return pd.util.hash_array(X.ravel()).reshape(X.shape) @ columns
+
+
+def _labels(index: pd.Index) -> np.ndarray:
+    return pd.util.hash_array(index.to_flat_index().to_numpy(), categorize=False)
+
+
+# A mark in `attrs` survives rounding and arithmetic, but not a table's column or a file. So the
+# latest marked values are remembered too, to the six decimals that `export_benefit` keeps.
+_MARKED: deque[Seen] = deque(maxlen=100)
+
+
+def _values(benefit: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    return benefit.to_numpy(dtype=float).round(6)[:, None], benefit.index
+
+
+def remember(benefit: pd.Series) -> None:
+    if np.ptp(benefit) > 0:
+        _MARKED.append(Seen(*_values(benefit)))
+
+
+def mark(table: pd.DataFrame) -> pd.DataFrame:
+    """A copy of the table, marked as in-sample unless its `benefit` is the same for everyone."""
+    remember(table["benefit"])
+    marked = table.copy()
+    if np.ptp(table["benefit"]) > 0:
+        marked.attrs["in_sample"] = True
+    return marked
+
+
+def is_marked(benefit: pd.Series) -> bool:
+    values = _values(benefit)
+    return benefit.attrs.get("in_sample", False) or any(s.among(*values).any() for s in _MARKED)

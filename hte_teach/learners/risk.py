@@ -22,7 +22,8 @@ class RiskLearner(TwoRiskLearner):
         How the log hazard (or odds) ratio changes along that predictor. The spline is a restricted
         cubic one with knots at the 10th, 50th and 90th centiles.
     risk, model, fit_in, folds, random_state
-        As in `baseline_risk`. If `risk` names a column, new patients need that column too.
+        As in `baseline_risk`. If `risk` names a column, new patients need that column too; a Series
+        serves only the patients in it.
 
     Examples
     --------

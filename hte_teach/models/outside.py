@@ -11,7 +11,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from hte_teach.data.assignment import seeded
 from hte_teach.data.columns import listed
-from hte_teach.data.errors import refuse_rows
+from hte_teach.data.errors import listing, refuse_rows
 from hte_teach.data.outcomes import Outcome
 from hte_teach.data.trial import Trial
 from hte_teach.models.censoring import censoring_weights, completed_outcome
@@ -105,6 +105,11 @@ class LifelinesModel:
                 f"{name} did not converge, usually because a rare covariate separates the events. "
                 f"Use {name}(penalizer=0.01), or leave model= out: the default stays finite."
             ) from error
+        except KeyError as error:
+            raise ValueError(
+                f"{name} names a column that the learner does not give it. In its strata=, "
+                f"use only the coded covariates: {listing(self.names, 30)}."
+            ) from error
         check_strata(self.model, table, trial.end)
         for record in PER_PATIENT:
             vars(getattr(self.model, "_model", self.model)).pop(record, None)
@@ -131,13 +136,22 @@ def lifelines_prediction(fitted: Any, patients: pd.DataFrame, outcome: Any) -> n
         times = np.append(-1, steps)[np.searchsorted(steps, times, "right")]
     curves = fitted.predict_survival_function(patients, times=np.unique(times))[patients.index]
     curves.loc[-1] = 1.0  # before the first step
-    return outcome.from_curves(curves.loc[times].to_numpy())
+    steps = curves.sort_index().reindex(times, method="ffill")  # Aalen's model keeps its own times
+    return outcome.from_curves(steps.clip(0, 1).to_numpy())
+
+
+def lifelines_columns(fitted: Any) -> list[str]:
+    """The names of the columns that a fitted lifelines model reads."""
+    names = listed(getattr(fitted, "strata", None))
+    for formula in fitted.regressors.mappings.values():
+        names += formula if isinstance(formula, list) else sorted(formula.required_variables)
+    return [name for name in names if name != "Intercept"]
 
 
 def check_strata(fitted: Any, patients: pd.DataFrame, horizon: Any) -> None:
     """Past the end of a stratum's follow-up, lifelines would keep its risk as it stood."""
     names = listed(getattr(fitted, "strata", None))
-    if names:
+    if names and getattr(fitted, "baseline_estimation_method", None) == "breslow":
         strata = fitted._predicted_partial_hazards_.index  # in the order of its durations
         last = fitted.durations.set_axis(strata).groupby(level=names).max()
         last = patients.join(last.rename("_last"), on=names)["_last"]

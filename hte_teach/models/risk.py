@@ -35,17 +35,20 @@ class DefaultModel:
 def rare_penalty(trial: Trial) -> np.ndarray:
     """For each column, 0; or a ridge penalty if its covariate has a category too thin to fit freely.
 
-    That is one with few patients, or in which nobody (or everybody) has the event.
+    That is one with few patients, or in which nobody (or everybody) has the event. A number on
+    which most patients agree, however it is coded, has two categories: that value, and any other.
     """
     coding, whole = trial.encoder, trial.whole
-    rare = set()
+    rare = {}
     for j, name in enumerate(coding.sources):
-        if name in coding.levels or name in coding.flags:
-            sizes = np.bincount(whole.X[:, j] > 0, minlength=2)
-            cells = np.bincount(2 * (trial.X[:, j] > 0) + trial.event_by_horizon, minlength=4)
+        low, high = coding.ranges.get(name, (0, 1))
+        usual = coding.fill[name] if name in coding.ranges else 0
+        sizes = np.bincount(whole.X[:, j] != usual, minlength=2)
+        if name in coding.levels or sizes[0] >= sizes[1]:
+            cells = np.bincount(2 * (trial.X[:, j] != usual) + trial.event_by_horizon, minlength=4)
             if 0 < sizes.min() < RARE or (sizes.min() and whole.events.any() and not cells.all()):
-                rare.add(name)
-    return np.array([RARE_SD**-2 * (name in rare) for name in coding.sources])
+                rare[name] = ((high - low) / RARE_SD) ** 2
+    return np.array([rare.get(name, 0.0) for name in coding.sources])
 
 
 def fit_risk_model(

@@ -194,7 +194,8 @@ class Analysis:
         """Write a new folder within `folder`, named for the trial's file, and return its path.
 
         It holds `report.html`, `tables`, `figures`, the fitted learner and `patients.csv`. Only the
-        last has a row for each patient. An earlier run's folder is never changed.
+        last has a row for each patient. So a learner that holds another library's model, or a
+        Series of risks, is left out. An earlier run's folder is never changed.
         """
         return self.page.save(Path(folder).expanduser())
 

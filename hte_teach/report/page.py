@@ -21,6 +21,7 @@ from hte_teach.data.assignment import doubt_about_randomisation
 from hte_teach.data.errors import check_choice
 from hte_teach.data.spelling import label, look_up
 from hte_teach.data.trial import Trial
+from hte_teach.learners.base import Learner
 from hte_teach.plots.style import STYLE
 from hte_teach.report import privacy
 from hte_teach.report.export import TEMPLATES, export_benefit, png, write_table
@@ -89,6 +90,15 @@ class Page:
         by_horizon = trial.is_survival and trial.outcome.quantity == "risk"
         return "relative_risk" if by_horizon else trial.outcome.ratio
 
+    @property
+    def saves_learner(self) -> bool:
+        """Only ours are known to hold no patients: nearest neighbours, for one, keep them all."""
+        learner = self.analysis.learner
+        return isinstance(learner, Learner) and not any(
+            hasattr(value, "fit") or isinstance(value, pd.Series)
+            for value in learner.get_params().values()
+        )
+
     def term(self, text: str) -> str:
         """A term of the fitted model, with the user's words for its columns."""
         names = {str(name): self.name(name) for name in self.analysis.trial.covariates}
@@ -120,7 +130,8 @@ class Page:
             write_table(folder / "tables" / f"{name}.csv", table.reset_index())
         patients, identifier = self.analysis.patients, self.analysis.options["identifier"]
         export_benefit(folder / "patients.csv", patients, trial, identifier=identifier)
-        (folder / "learner.pickle").write_bytes(pickle.dumps(self.analysis.learner))
+        if self.saves_learner:
+            (folder / "learner.pickle").write_bytes(pickle.dumps(self.analysis.learner))
         return Saved(folder)
 
 

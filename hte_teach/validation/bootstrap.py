@@ -11,6 +11,7 @@ from hte_teach.data.folds import arms_in_order
 from hte_teach.data.trial import Trial, check_trial
 from hte_teach.data.units import in_unit
 from hte_teach.learners.base import Learner, predict, refit
+from hte_teach.learners.provenance import mark
 from hte_teach.repeat import repeat
 
 
@@ -65,7 +66,10 @@ def bootstrap_benefit(
 
     draws = resampled(benefit, learner, trial, resamples, n_jobs, random_state)
     columns = {"benefit": benefit(original)} | percentile_limits(draws, resamples)
-    return in_unit(pd.DataFrame(columns, target.index), trial.outcome.unit)
+    if X is not None:
+        return original.labelled(X, target, columns)
+    table = in_unit(pd.DataFrame(columns, target.index), trial.outcome.unit)
+    return mark(table) if patients is None else table
 
 
 def resampled(

@@ -10,7 +10,7 @@ from hte_teach.data.align import align, aligned_numbers
 from hte_teach.data.errors import check_count, check_range
 from hte_teach.data.folds import assign_folds, cross_fit, splits
 from hte_teach.data.trial import Trial, check_trial
-from hte_teach.data.units import in_unit
+from hte_teach.data.units import Unit, in_unit
 from hte_teach.learners.base import predict, refit
 from hte_teach.learners.provenance import is_marked, mark
 from hte_teach.models.scores import benefit_scores
@@ -61,8 +61,7 @@ def cross_predict(
     values = cross_fit(one_fold, trial, splits(trial, folds, random_state), n_jobs)
     arms = [f"{trial.outcome.quantity}_{arm}" for arm in ("control", "treated")]
     columns = [*arms, "benefit"] if risks else ["benefit"]
-    table = in_unit(pd.DataFrame(values, trial.index, columns), trial.outcome.unit)
-    table.attrs |= mark(table["benefit"]).attrs
+    table = mark(in_unit(pd.DataFrame(values, trial.index, columns), trial.outcome.unit))
     return table if risks else table["benefit"]
 
 
@@ -133,8 +132,14 @@ def held_out(
 
 
 def fixed_predictions(predictions: Any, trial: Trial) -> np.ndarray:
-    values = aligned_numbers(predictions, trial.data)
-    if is_marked(align(predictions, trial.data)):
+    values, column = aligned_numbers(predictions, trial.data), align(predictions, trial.data)
+    ours, theirs = trial.outcome.unit, Unit(*column.attrs.get("unit", trial.outcome.unit))
+    if theirs.factor != ours.factor:
+        raise ValueError(
+            f"These predictions are in {theirs.name}, but this trial's benefit is in {ours.name}. "
+            "Make both trials with the same kind of outcome and the same scale=."
+        )
+    if is_marked(column):
         raise ValueError(
             "These predictions come from a learner fitted to these same patients (in-sample, or by "
             "cross_predict), so judging them here would flatter them. Pass the learner itself."

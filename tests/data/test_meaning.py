@@ -107,7 +107,66 @@ REFUSED |= {
     ),
     "competing with time gained": (BASE, {"competing": 0, "scale": "time"}, "List every kind"),
 }
+SCORE = RNG.normal(150, 15, 619).round()
+LATER = (SCORE - 3 * BASE.trt + RNG.normal(0, 10, 619)).round()
+GRADES = {"time": None, "horizon": None, "event_value": [3, 4, 5, 6]}
+
+
+def measured_with(values):
+    frame = BASE.assign(time=LATER, before=SCORE, x=values)
+    return frame, MEASURED | {"better": "lower", "covariates": ["age", "before", "x"]}
+
+
+def visits(name):
+    frame = BASE.rename(columns={"id": name})
+    return pd.concat([frame, frame.head(25).assign(time=90, death=0)])
+
+
+for name in ("OSCENS", "pfsCensor", "survival_28d", "relapse_free", "no_event"):
+    REFUSED[name] = BASE.assign(**{name: 1 - BASE.death}), {"event": name}, "event_value="
+for name in ("placebo", "is_control", "Usual care"):
+    REFUSED[name] = BASE.assign(**{name: 1 - BASE.trt}), {"treatment": name}, "treated=0"
+for name in ("study_id", "participant", "MRN", "Nummer", "kit"):
+    REFUSED[f"visits by {name}"] = visits(name), {}, f"'{name}' repeats"
+for code in (9, 99, -99, "NE", "Not evaluable", "UNK", "LTFU", "#ERROR"):
+    grades = (BASE.id % 7).astype(object).mask(SOME, code)
+    REFUSED[f"grade {code}"] = BASE.assign(death=grades), GRADES, "unknown"
+for code in (999999, 9997, 7777, 999.99, 9999.9, 666, -8, -2):
+    REFUSED[f"code {code}"] = *plus(BASE.age.mask(SOME, code)), f"'x' holds {code}.*missing="
+for months in (12, 24, 60):
+    REFUSED[f"{months} months"] = BASE, {"horizon": months}, "looks like months"
+REFUSED |= {
+    "percent change": (*measured_with((100 * (LATER / SCORE - 1)).round(1)), "'x'.* gives away"),
+    "change": (*measured_with(LATER - SCORE), "'x'.* gives away"),
+    "responder": (*measured_with(LATER < 140), "'x' gives away 'time'"),
+    "rank of the outcome": (*measured_with(LATER.rank() ** 3), "'x' gives away 'time'"),
+    "two eyes": (stacked(trt=[0, 1], nodes=[BASE.nodes, BASE.nodes + 1]), {}, "'id' repeats"),
+    "dose": (*plus(BASE.trt * SCORE), "'x' gives away 'trt'"),
+    "weeks and days": (*plus([f"{k // 7:.0f}+{k % 7:.0f}" for k in SCORE]), "'x' is not a number"),
+    "Y or blank": (BASE.assign(death=BASE.death.map({1: "Y"})), {"event_value": "Y"}, "means no"),
+}
 PASSING = {
+    "base excess": plus(np.append([-8, -6, -4, -2, -1], RNG.integers(0, 12, 614))),
+    "a low saturation": plus(np.append([88, 88], RNG.integers(95, 101, 617))),
+    "a site of injection": (BASE.assign(injection_site=(CENTRE % 4).where(BASE.trt == 1)), {}),
+    "sessions attended": (BASE.assign(clinic_sessions=BASE.trt * (CENTRE + 1)), {}),
+    "a method of imputation": (BASE.assign(imputation=np.where(SOME, "LOCF", "none")), {}),
+    "weights": (
+        BASE.assign(weight=1 / (0.3 + BASE.age / 300 + BASE.trt / 10)),
+        {"covariates": ["age"]},
+    ),
+    "a visit on day 98": (
+        BASE.assign(time=pd.cut(BASE.time, [0, 300, 900, 1826, 9999], labels=[7, 14, 28, 98])),
+        {"horizon": 28},
+    ),
+    "a grade that nobody has": (
+        BASE.assign(death=6 * BASE.death + CENTRE % 3 * (1 - BASE.death)),
+        GRADES,
+    ),
+    "alive, with no death": (
+        BASE.assign(death=np.where(BASE.death, "Death", np.where(SOME, "Lost", "No death seen"))),
+        {"event_value": "Death"},
+    ),
     "an age of 99": plus(BASE.age.mask(SOME, 99)),
     "skewed values": plus(np.append(RNG.lognormal(3, 1, 618).round(), 999)),
     "a count with a 9": plus((BASE.id % 4).mask(BASE.index == 0, 9)),
@@ -169,6 +228,25 @@ def test_any_spelling_that_fitted_a_model_predicts_with_it(remake):
     for change, message in (({"smoker": 2}, "unseen code"), ({" AGE": 999}, "holds 999")):
         with pytest.raises(ValueError, match=message):
             learner.predict_benefit(new.assign(**change))
+
+
+def test_new_patients_take_the_trials_own_codes(remake):
+    frame = BASE.assign(sex=BASE.female + 1, centre=pd.Categorical(CENTRE % 3 + 1))
+    learner = ht.TLearner().fit(remake(frame, covariates=["sex", "centre"]))
+    new = pd.DataFrame({"sex": 2, "centre": [1, "01", "1"]})
+    assert learner.predict_benefit(new).nunique() == 1
+    with pytest.raises(ValueError, match="'sex' has an unseen code"):
+        learner.predict_benefit(new.assign(sex=0))
+
+
+@pytest.mark.parametrize(("usual", "rare"), [(1, 2), (2, 1), (0, 30), (-0.5, 0.5)])
+def test_a_rare_category_gets_the_same_penalty_however_it_is_coded(usual, rare, remake):
+    few = (BASE.index < 12) & (BASE.death == 1)
+    flag, coded = (plus(np.where(few, *codes)) for codes in ((1, 0), (rare, usual)))
+    risks = [ht.baseline_risk(remake(frame, **roles)) for frame, roles in (flag, coded)]
+    np.testing.assert_allclose(*risks, atol=1e-6)
+    without = ht.baseline_risk(remake(covariates=["age", "nodes"]))
+    assert (risks[1] - without).abs().max() < 0.2
 
 
 def test_a_true_propensity_passes_in_a_study_with_unlucky_arms():

@@ -316,6 +316,46 @@ def test_havens_missing_codes_are_gaps():
     assert table["nodes"].isna().equals(CLEAN["nodes"].isna()) and table["score"].isna().sum() == 2
 
 
+def test_havens_value_labels_say_which_arm_is_which():
+    with pytest.raises(ValueError, match="'Active', 'Placebo'.*treated="):
+        ht.read_trial(FILES / "awkward.rds", **ROLES | {"treatment": "coded", "treated": None})
+    for treated in ("active", 0):
+        assert_same(FILES / "awkward.rds", treatment="coded", treated=treated)
+
+
+def test_rs_less_usual_columns():
+    table = ht.read_table(FILES / "awkward.rds")
+    np.testing.assert_allclose(
+        table["z"], (CLEAN["age"] - CLEAN["age"].mean()) / CLEAN["age"].std()
+    )
+    assert table["visit"].isna().sum() == 1 and table["visit"][1] == pd.Timestamp("2019-04-15")
+    assert table["smoker"].fillna(-1).tolist()[:4] == [1, 0, -1, 1]
+
+
+def test_a_measurement_that_is_stored_as_categories_is_asked_about(tmp_path):
+    ages = pd.Categorical(CLEAN["age"].astype(str))
+    CLEAN.assign(age=ages).to_stata(tmp_path / "a.dta", version=118)
+    for path in (tmp_path / "a.dta", FILES / "factor.rds"):
+        with pytest.raises(ValueError, match="'age' is stored as categories.*numeric="):
+            ht.read_trial(path, **ROLES)
+        assert_same(path, numeric=["age"])
+        assert ht.read_table(path, categorical=["age"])["age"].dtype == "category"
+
+
+def test_a_code_that_shares_its_label_is_asked_about(tmp_path):
+    coded = CLEAN.assign(status=CLEAN["status"] * (1 + CLEAN["id"] % 2))
+    labels = {"status": {0: "Censored", 1: "Dead", 2: "Dead"}}
+    pyreadstat.write_sav(coded, str(tmp_path / "a.sav"), variable_value_labels=labels)
+    with pytest.raises(ValueError, match="event_value=1 shares its label.*numeric="):
+        ht.read_trial(tmp_path / "a.sav", event_value=1, **ROLES)
+    assert_same(tmp_path / "a.sav", event_value="dead")
+
+
+def test_codes_that_only_a_last_zero_tells_apart_stay_text(save):
+    codes = [f"101.{k}" for k in range(1, 81)]
+    assert ht.read_table(save(as_csv(CLEAN.assign(Nummer=codes))))["Nummer"].tolist() == codes
+
+
 def test_a_formatted_cell_far_below_the_table(tmp_path):
     book = openpyxl.load_workbook(workbook(tmp_path / "trial.xlsx", Data=ROWS))
     book["Data"]["BZ1048576"].number_format = "0.00"
@@ -324,7 +364,7 @@ def test_a_formatted_cell_far_below_the_table(tmp_path):
 
 
 def test_a_quoted_cell_may_hold_line_breaks_and_commas(save):
-    note = "tired, pale, thin, cold, weak, slow, sore, sad, low, ill\nbetter, later"
+    note = "tired, pale, thin, cold, weak, slow, sore, sad, low, ill\nbetter later"
     assert (
         assert_same(save(as_csv(CLEAN.assign(note=note)))).data["note"].str.endswith("later").all()
     )
@@ -355,7 +395,10 @@ def test_a_value_that_is_both_label_and_code_is_asked_about(tmp_path):
     ("column", "labels", "argument"),
     [
         ("status", {0: "Died", 1: "Censored"}, "event_value"),
+        ("status", {0: "Event", 1: "No event"}, "event_value"),
         ("arm", {0: "Drug", 1: "Placebo"}, "treated"),
+        ("arm", {0: "Drug", 1: "Control group"}, "treated"),
+        ("arm", {0: "Drug", 1: "Usual care"}, "treated"),
     ],
 )
 def test_code_1_is_not_taken_when_its_label_says_the_opposite(tmp_path, column, labels, argument):
@@ -380,7 +423,7 @@ def test_labels_that_differ_in_case_are_asked_about(save):
 
 
 @pytest.mark.parametrize("form", ["{:04}", "1.{}", "{}e1", "9{:018}", "{0},{0:03}", "P {}"])
-@pytest.mark.parametrize("name", ["id", "Patient no"])
+@pytest.mark.parametrize("name", ["id", "Patient no", "Participant", "randno", "MRN"])
 def test_identifiers_come_out_as_they_went_in(save, tmp_path, form, name):
     ids = [form.format(k) for k in range(1, 81)]
     trial = ht.read_trial(

@@ -9,6 +9,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.neighbors import KNeighborsRegressor
 
 import hte_teach as ht
 
@@ -92,3 +93,15 @@ def test_every_part_of_a_report_is_escaped(tmp_path):
     parts = [IMAGE, table, table[SCRIPT], ax]
     assert inert_page(ht.export_report(tmp_path / "r.html", SCRIPT, {SCRIPT: parts}))
     plt.close("all")
+
+
+@pytest.mark.parametrize("kind", ["series", "neighbours"])
+def test_a_learner_that_may_hold_patients_is_not_saved(kind, tmp_path):
+    trial = ht.simulate_trial(300, outcome="binary")
+    learner = {
+        "series": ht.RiskLearner(risk=trial.data["true_risk_control"]),
+        "neighbours": ht.CausalForest(KNeighborsRegressor(30)),
+    }[kind]
+    folder = ht.analyse(trial, threshold=0.05, learner=learner).save(tmp_path)
+    assert not (folder / "learner.pickle").exists()
+    assert "is not saved with this report" in inert_page(folder / "report.html")

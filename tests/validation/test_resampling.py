@@ -85,8 +85,9 @@ def test_simulated_power_follows_schoenfelds_formula():
     assert table.power_interaction[400] == pytest.approx(0.5, abs=0.12)
 
 
-def test_predictions_from_a_fit_to_the_same_patients_are_refused(colon, remake):
+def test_predictions_from_a_fit_to_the_same_patients_are_refused(colon, remake, tmp_path):
     fitted = ht.TLearner().fit(colon)
+    renumbered = remake(colon.data.query("age > 60").reset_index(drop=True))
     own, women = fitted.predict_benefit(colon), remake(colon.data.query("female == 1"))
     shuffled = remake(colon.data.sample(frac=1, random_state=0).reset_index(drop=True))
     for predictions, trial in (
@@ -96,6 +97,10 @@ def test_predictions_from_a_fit_to_the_same_patients_are_refused(colon, remake):
         ("b", remake(colon.data.assign(b=own))),
         (fitted.predict_benefit(women), women),
         (fitted.predict_benefit(shuffled), shuffled),
+        (fitted.predict_benefit(renumbered), renumbered),
+        ("b", remake(colon.data.assign(b=own).query("female == 1"))),
+        (pd.read_csv(ht.export_benefit(tmp_path / "b.csv", own, colon))["benefit"], colon),
+        (ht.bootstrap_benefit(ht.XLearner(), colon, 5)["benefit"], colon),
         (ht.cross_predict(ht.SLearner(), colon), colon),
         (ht.CausalForest().fit(colon).predict_benefit(), colon),
     ):
@@ -103,11 +108,33 @@ def test_predictions_from_a_fit_to_the_same_patients_are_refused(colon, remake):
             ht.validate(predictions, trial)
 
 
-@pytest.mark.parametrize("covariates", [["female", "diabetes"], ["age", "biomarker"]])
-def test_other_patients_pass_even_if_they_are_alike(covariates):
+def test_of_predictions_for_everyone_only_the_other_half_may_be_judged(colon, remake):
+    half = colon.data["id"] % 2 == 0
+    everyone = ht.TLearner().fit(remake(colon.data[half])).predict_benefit(colon)
+    assert len(ht.held_out(everyone, remake(colon.data[~half]))) == (~half).sum()
+    for trial in (colon, remake(colon.data[half])):
+        with pytest.raises(ValueError, match="fitted to these same patients"):
+            ht.held_out(everyone, trial)
+
+
+@pytest.mark.parametrize("order", [["noise"], ["female", "diabetes"]], ids=["unsorted", "sorted"])
+@pytest.mark.parametrize(
+    "covariates",
+    [["female"], ["female", "diabetes"], ["age", "female", "diabetes"], ["age", "biomarker"]],
+    ids=" ".join,
+)
+def test_other_patients_pass_even_if_they_are_alike(covariates, order):
     roles = {"treatment": "trt", "event": "event", "covariates": covariates}
     for seed in range(10):
-        one, other = (
-            ht.Trial(ht.simulate_trial(400, random_state=[seed, k]).data, **roles) for k in (0, 1)
-        )
-        assert len(ht.held_out(ht.TLearner().fit(one).predict_benefit(other), other)) == 400
+        frames = (ht.simulate_trial(400, random_state=[seed, k]).data for k in (0, 1))
+        one, other = (ht.Trial(f.sort_values(order, ignore_index=True), **roles) for f in frames)
+        fitted = ht.TLearner().fit(one)
+        fitted.predict_benefit(one)
+        assert len(ht.held_out(fitted.predict_benefit(other), other)) == 400
+
+
+def test_predictions_in_another_unit_are_refused():
+    years = ht.SLearner().fit(ht.simulate_trial(500, outcome="time", random_state=1))
+    trial = ht.simulate_trial(500)
+    with pytest.raises(ValueError, match="in years, but .* percentage points"):
+        ht.validate(years.predict_benefit(trial), trial)
