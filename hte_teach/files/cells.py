@@ -9,8 +9,9 @@ import pandas as pd
 from hte_teach.data.covariates import MOST_BANDS
 from hte_teach.data.spelling import IDENTIFIER, YES_NO, key, label, refuse_twins, tidy
 
-MISSING = ["", ".", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL"]
-PLAIN = re.compile(r"(?:(?:-?\d{1,15}(?:\.\d+)?)?\n)*+")  # a whole column that needs no thought
+MISSING = {"", ".", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL"}
+PLAIN = r"(?:(?:-?\d{1,15}(?:[%s]\d+)?(?:[eE][-+]?\d+)?|NA|\.)?\n)*+"  # a column, a line a cell
+NOT_THOUSANDS = r"[%s](\d\d?|\d{4,})\n"
 NUMBER = {  # by decimal mark; longer runs of digits are identifiers, which a float would round
     mark: rf"[-+−]?((\d{{1,15}}|[1-9]\d{{0,2}}([{other} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
     r"([eE][-+]?\d+)?"
@@ -23,10 +24,11 @@ def is_identifier(column: pd.Series) -> bool:
     named = IDENTIFIER.fullmatch(key(column.name))
     if column.dtype != object or not (named or column.is_unique):
         return False
-    pattern = r"(?!\s*[1-9]\d{0,14}\s*$)" if named else r"0\d+$"
-    text = column.astype(str)
-    collide = not named and text.str.replace(r"(\.\d*?)0+$", r"\1", regex=True).duplicated().any()
-    return bool(collide or text.str.match(pattern).any())  # 101.1 and 101.10 are two patients
+    lines = "\n".join(map(str, column))
+    if named:
+        return bool(re.search(r"(?m)^(?! *[1-9]\d{0,14} *$)", lines))
+    shortened = re.findall(r"(?m)^(\d+\.\d*[1-9])0+$", lines)  # 101.10 is not patient 101.1
+    return bool(re.search(r"(?m)^0\d+$", lines) or column.isin(shortened).any())
 
 
 def labelled_by_numbers(column: pd.Series, labels: dict) -> bool:
@@ -39,8 +41,13 @@ def read_numbers(written: pd.Series, decimal: str | None, commas: bool) -> pd.Se
     """Text as numbers, NaN or tidy text. Only the column itself can show its decimal mark."""
     is_text = np.array([isinstance(value, str) for value in written], dtype=bool)
     text = written[is_text]
-    if commas and decimal != "," and PLAIN.fullmatch("\n".join([*text, ""])):
-        return written.mask(is_text, text.mask(text == "").astype(float))
+    lines = "\n".join([*text, ""])
+    one_each = is_text.all() and lines.count("\n") == len(text) > 0
+    for mark in decimal or ".,":  # most columns are plain, and need no look at each value
+        sure = decimal or (commas and mark == ".") or re.search(NOT_THOUSANDS % mark, lines)
+        if sure and one_each and re.fullmatch(PLAIN % mark, lines):
+            cells = lines.replace(",", ".").splitlines()
+            return pd.Series([np.nan if k in MISSING else float(k) for k in cells], name=text.name)
     text = text.map(tidy).astype(object)
     fits = {mark: text.str.fullmatch(pattern).astype(bool) for mark, pattern in NUMBER.items()}
     shown = [mark for mark, other in (".,", ",.") if (fits[mark] & ~fits[other]).any()]
@@ -88,7 +95,8 @@ def clean_column(
         )
     if categorical and values.dropna().duplicated().any():  # the codes 250.1 and 250.10 differ
         values = values.where(values.isna(), written.astype(str).map(tidy))
-    values[named.index], factor = named, factor or not named.empty
+    if len(named):
+        values[named.index], factor = named, True
     if pd.api.types.infer_dtype(values) not in ("floating", "integer", "mixed-integer-float"):
         keys = values.dropna().map(key)
         if keys.isin(list(YES_NO)).all():

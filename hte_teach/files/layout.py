@@ -15,7 +15,8 @@ SUMMARY = re.compile(r"((grand |sub)?tota+l\w*|sum|summe|gesamt|mean|average|med
 def find_table(cells: pd.DataFrame, header: int | None, skip: list[int]) -> pd.DataFrame:
     """The patients' cells as written, under their column names and indexed by line."""
     cells = cells.set_axis(range(1, len(cells) + 1)).drop(skip, errors="ignore")
-    filled = cells.notna() & ~cells.isin(["", " "])
+    present = cells.notna()
+    filled = present & ~cells.isin(["", " "])
     counts = filled.sum(axis=1).loc[lambda count: count > 0]
     if counts.empty:
         raise ValueError("The file holds no table: it is empty.")
@@ -28,7 +29,7 @@ def find_table(cells: pd.DataFrame, header: int | None, skip: list[int]) -> pd.D
         if _numbers(cells.loc[line]) > (line < header):
             _refuse(cells.loc[line], "holds numbers, not names", "Name the right line in header=.")
     names, body = [tidy(str(cell)) for cell in cells.loc[header].dropna()], cells.loc[lines]
-    used, widths = filled.loc[lines].any(), body.notna().sum(axis=1)
+    used, widths = filled.loc[lines].any(), present.loc[lines].sum(axis=1)
     width = widths.mode().iloc[0]
     if width == len(names) + 1 and used[width - 1] and body[0].is_unique:
         names.insert(0, "")  # R writes no name above its row names

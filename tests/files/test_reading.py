@@ -11,6 +11,7 @@ import pytest
 
 import hte_teach as ht
 from hte_teach.files import formats
+from hte_teach.files.cells import read_numbers
 
 FILES = Path(__file__).parent / "samples"
 colon = ht.load_table("colon").query("etype == 2 and rx != 'Lev'").head(80).reset_index(drop=True)
@@ -459,3 +460,18 @@ def test_limits(save, tmp_path, monkeypatch):
     for path in [*paths, tmp_path / "a.sav", tmp_path / "a.xpt"]:
         with pytest.raises(ValueError, match="100 cells"):
             ht.read_table(path)
+
+
+@pytest.mark.parametrize("decimal", [None, ".", ","])
+@pytest.mark.parametrize("commas", [True, False])
+def test_the_quick_way_through_a_plain_column_agrees_with_the_careful_one(decimal, commas):
+    cells = ["", "NA", ".", "7", "-12", "1.5", "1,5", "1.234", "1,234", "0.123", "2.5e-3", "1\n2"]
+
+    def read(texts):
+        try:
+            return read_numbers(pd.Series(texts, dtype=object), decimal, commas).map(str).tolist()
+        except ValueError:
+            return "refused"
+
+    for texts in np.random.default_rng(0).choice(cells, (100, 3)).tolist():
+        assert read(texts) == read([f" {text}" for text in texts]), texts
