@@ -1,5 +1,6 @@
 from . import plots, widgets
 from .classroom.checks import check, slip
+from .classroom.export import export_benefit, export_report
 from .classroom.patient import her_table, our_patient
 from .classroom.quiz import quiz
 from .data.datasets import (
@@ -33,7 +34,6 @@ from .learners.x import XLearner
 from .models.censoring import censoring_weights, completed_outcome
 from .models.scores import benefit_scores
 from .report.analysis import analyse
-from .report.export import export_benefit, export_report
 from .report.settings import read_settings
 from .risk_modelling import baseline_risk, risk_interaction, risk_performance, risk_strata
 from .validation.balance import balance_table

@@ -138,6 +138,15 @@ def test_an_outside_model_that_does_not_suit_the_trial_is_refused(remake):
             ht.baseline_risk(patients, risk)
 
 
+def test_a_formula_may_have_rs_dotted_names(colon, remake):
+    dotted = remake(colon.data.assign(**{"ph.age": colon.data.age}))
+    models = (
+        CoxPHFitter().fit(dotted.data, "time", "death", formula=f"{age} + np.log(nodes + 1)")
+        for age in ("age", "ph.age")
+    )
+    assert_allclose(*(ht.baseline_risk(dotted, model) for model in models))
+
+
 def test_less_usual_outside_models_come_near_the_truth():
     trial, theirs = ht.simulate_trial(500), ht.simulate_trial(3000, random_state=1).data
     theirs = theirs.query("trt == 0")[["age", "severity", "female", "time", "event"]]

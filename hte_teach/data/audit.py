@@ -17,7 +17,7 @@ CLUSTER = re.compile(r"cluster|site|cent(re|er)|hospital|clinic|practice|school|
 # The days in each unit, and the horizons that suggest it.
 USUAL_HORIZONS: dict[str, tuple[float, Any]] = {
     "years": (365.25, np.arange(1, 61) / 2),
-    "months": (365.25 / 12, (6, 12, 18, 24, 36, 48, 60, 72, 120)),
+    "months": (365.25 / 12, (6, 12, 18, 24, 36, 48, 60)),
 }
 RENAME = "If the column means something else, rename or drop it."
 BASELINE = "Leave it out: covariates must be known before treatment is assigned."
@@ -89,11 +89,15 @@ def _repeats_patients(column: pd.Series, trial: Trial, alike: np.ndarray) -> boo
     holds_lists = pd.api.types.infer_dtype(column) == "mixed"
     if holds_lists or not 10 < column.nunique() < column.count():
         return False
+    many = column.nunique() > len(column) / 20  # fewer values may be studies, or strata
     if IDENTIFIER.fullmatch(key(column.name)):
         measured = [x for x in trial.X.T if len(np.unique(x)) > 10]  # two eyes share an age
-        shared = [trial.treated, *measured, *[alike] * bool(trial.covariates)]
-        return any(_nested(values, column) for values in shared)
-    if column.dtype.kind == "f" and (column % 1 > 0).any():  # such as a weight
+        same_arm = _nested(trial.treated, column)
+        same_person = any(_nested(values, column) for values in (*measured, alike))
+        if many and trial.covariates:
+            return same_arm or same_person
+        return same_arm and same_person
+    if not many or (column.dtype.kind == "f" and (column % 1 > 0).any()):  # such as a weight
         return False
     # Under any other name: rows that share a value share their arm and all their covariates.
     return _nested(alike + trial.treated, column, groups=10) and len(np.unique(alike)) > 10

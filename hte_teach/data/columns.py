@@ -17,6 +17,7 @@ DATE = (
 )
 # The usual codes for "missing": 9, 99.9, 9997, 77, 888, 666, and any of those or a digit below zero.
 CODE = re.compile(r"-?(9|9{1,6}\.9+|9+[789]|99+[56]|77+|88+|666+)|-\d")
+NEAR = 5
 
 
 def listed(values: Any) -> list[Any]:
@@ -80,18 +81,18 @@ def refuse_codes(column: pd.Series, numbers: np.ndarray, known: Any = ()) -> Non
     if not suspect.any() or (others == others[:1]).all():
         return
     low, high = others.min(), others.max()
-    for code in np.unique(rounded[suspect])[::-1]:
-        count = np.sum(rounded == code)
-        gap = max(code - high, low - code)
+    positive = low >= 0
+    for code in sorted(np.unique(rounded[suspect]), key=lambda code: max(code - high, low - code)):
+        count, gap = np.sum(rounded == code), max(code - high, low - code)
         # A skewed laboratory value may stand far out as well, but seldom twice at such a number.
         far = gap > (high - low) * (1 if count > 1 or len(known) else 4)
         just_below = 0.75 * low < code < low  # such as an oxygen saturation of 88
-        if (far and not just_below) or (code < 0 <= low and gap > 5):
+        if (far and not just_below) or (positive and code < 0 and gap > NEAR):
             raise ValueError(
                 f"Column {column.name!r} holds {code:g} in {count} rows, and otherwise runs from "
                 f"{low:zg} to {high:g}. If that means missing, pass missing={{{column.name!r}: "
                 f"[{code:g}]}} when reading the file, or replace it by NaN. If it is a real value, "
                 "give the column in another unit."
             )
-        if code < min(low, 0):  # it is real, so this measurement does go below zero
-            low = code
+        if gap <= NEAR:  # a real value, from which the next is measured
+            low, high = min(low, code), max(high, code)

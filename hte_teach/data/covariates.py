@@ -116,7 +116,7 @@ class Encoder:
             remedy = "The trial has 0 for no and 1 for yes. Recode to those."
             refuse_rows(column, (numbers < 0) | (numbers > 1), "has an unseen code", remedy)
         elif self.ranges[name] == (1, 2):
-            remedy = "The trial has the codes 1 and 2. Recode to those."
+            remedy = "The trial has only 1 and 2. Use its codes; if 0 is real, it has nobody alike."
             refuse_rows(column, numbers == 0, "has an unseen code", remedy)
         return numbers
 

@@ -1,6 +1,7 @@
 """What the treatment and outcome columns mean. Where that is in doubt, ask: never guess."""
 
 import re
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -40,8 +41,9 @@ def _holds(column: pd.Series, named: Any, argument: str) -> np.ndarray:
         )
     wanted = [1] if named is None else listed(named)
     absent = [value for value in listed(named) if value not in values]
-    for value in absent:  # in a list of grades, one that nobody has is no mistake
-        if isinstance(value, str) or len(absent) == len(wanted):
+    for value in absent:  # in a run of grades, one that nobody has is no mistake
+        in_run = isinstance(value, Real) and (value - 1 in wanted or value + 1 in wanted)
+        if not in_run or len(absent) == len(wanted):
             raise ValueError(
                 f"{found}, and {argument}={value!r} is not among them. Use one of those."
             )

@@ -101,13 +101,14 @@ def read_labelled(path: Path, encoding: str | None) -> tuple[pd.DataFrame, dict[
 
 
 def read_r(path: Path, sheet: str | None, encoding: str | None) -> tuple[pd.DataFrame, dict]:
-    """The chosen data frame of an R file, or its only one; and the value labels that haven kept."""
+    """The chosen data frame of an R file, or its only one; and haven's label for each code 1."""
     import rdata
 
     def labelled(values: Any, about: dict) -> Labelled:
         column, codes = pd.Series(values), about.get("labels", ())
         within = column.between(*about["na_range"]) if "na_range" in about else False
-        labels = {code: text for text, code in codes.to_series().items()} if len(codes) else {}
+        named = codes.to_series().items() if hasattr(codes, "to_series") else ()
+        labels = {code: text for text, code in named if code == 1}
         return Labelled(column.mask(column.isin(about.get("na_values", [])) | within).array, labels)
 
     def frame(columns: dict, about: dict) -> pd.DataFrame:

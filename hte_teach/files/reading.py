@@ -60,7 +60,7 @@ def read_trial(path: str | PathLike, *, prepare: Any = None, **arguments: Any) -
     """Read a file as a Trial. It takes the arguments of `Trial` and those of `read_table`.
 
     Names and labels match whatever their letter case and spacing, and the trial takes your spelling.
-    With value labels (Stata, SPSS, haven), `treated`, `event_value` and `competing` may be label or code.
+    With Stata's or SPSS's value labels, `treated`, `event_value` and `competing` may be label or code.
     `prepare` is a function from the clean table to the one to analyse: it may drop rows or add columns.
 
     Examples
@@ -80,11 +80,13 @@ def read_trial(path: str | PathLike, *, prepare: Any = None, **arguments: Any) -
     if len(spelling) < len(names):
         raise ValueError(f"A column is named twice among {listing(names, 30)}. Give each one part.")
     labels = {spelling[name]: file.labels.get(name, {}) for name in spelling}
+    hints = {spelling[name]: file.hints.get(name, {}) for name in spelling}
     frame = frame.rename(columns=spelling)
     for argument, role in VALUES.items():
         given, name = roles.get(argument), roles.get(role)
         if name is not None and (given is not None or argument != "competing"):
-            meant = roles[argument] = _meant(given, frame[name], labels[name], argument)
+            known = labels[name] | (hints[name] if given is None else {})
+            meant = roles[argument] = _meant(given, frame[name], known, argument)
             if isinstance(meant, str) and key(meant) == key(given):  # take the user's spelling
                 respelt = {value: value for value in frame[name].unique()} | {meant: given}
                 frame[name], roles[argument] = frame[name].map(respelt), given
@@ -99,13 +101,8 @@ def _meant(given: Any, column: pd.Series, labels: dict, argument: str) -> Any:
         return [_meant(value, column, labels, argument) for value in given]
     values = column.dropna().unique().tolist()
     by_code = {code: look_up(text, values) for code, text in labels.items()}
-    if given is None:  # labels on 0 and 1 speak for themselves, unless they say the opposite
-        opposite = CONTROL if argument == "treated" else EVENT_FREE
-        doubt = opposite.search(key(column.name)) or opposite.search(key(labels.get(1)))
-        if doubt or set(values) != {by_code.get(0), by_code.get(1)} or set(values) == {0, 1}:
-            return None
-        print(f"Took {argument}={by_code[1]!r}, which is code 1 in {column.name!r}.")
-        return by_code[1]
+    if given is None:
+        return _code_one(column, labels, by_code, argument)
     as_label = look_up(given, values)
     code = None if isinstance(given, bool) else look_up(given, by_code)
     as_code = by_code.get(code, as_label)
@@ -118,6 +115,23 @@ def _meant(given: Any, column: pd.Series, labels: dict, argument: str) -> Any:
             f"Pass numeric=[{column.name!r}], and give the code."
         )
     return as_label if is_label else as_code
+
+
+def _code_one(column: pd.Series, labels: dict, by_code: dict, argument: str) -> Any:
+    """Labels on 0 and 1 speak for themselves, unless they say the opposite."""
+    values, one = set(column.dropna()), key(labels.get(1))
+    if values == {0, 1} and len(labels) > 1:  # yes and no, which are 1 and 0 by now
+        return None
+    opposite = CONTROL if argument == "treated" else EVENT_FREE
+    if (one == "no" or opposite.search(one)) and 0 in {*labels, *values}:
+        raise ValueError(
+            f"Code 1 in {column.name!r} is labelled {labels[1]!r}, so the codes may be the other "
+            f"way round. Say which you mean: {argument}=0 or {argument}=1."
+        )
+    if opposite.search(key(column.name)) or values != {by_code.get(0), by_code.get(1)}:
+        return None
+    print(f"Took {argument}={by_code[1]!r}, which is code 1 in {column.name!r}.")
+    return by_code[1]
 
 
 @dataclass
@@ -143,6 +157,7 @@ class File:
             raise FileNotFoundError(f"There is no file {str(path.absolute())!r} on this computer.")
         formats.check_size(size=path.stat().st_size)
         self.labels: dict[str, dict] = {}
+        self.hints: dict[str, dict] = {}  # labels that are not applied
         table = self._open(path)
         formats.check_size(len(table) - 1, table.size)
         if path.suffix.lower() in (*formats.TEXT, *formats.EXCEL):
@@ -171,7 +186,7 @@ class File:
             elif kind in formats.EXCEL:
                 table = formats.read_sheet(path, self.sheet)
             else:
-                table, self.labels = formats.read_r(path, self.sheet, override)
+                table, self.hints = formats.read_r(path, self.sheet, override)
         except formats.Refusal, PermissionError, MemoryError:
             raise
         except Exception as error:  # each reader has errors of its own

@@ -10,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 
 from hte_teach.data.trial import Trial, check_enough_events, check_trial
 from hte_teach.data.units import in_unit
-from hte_teach.learners.provenance import Seen, mark, remember
+from hte_teach.learners.provenance import Seen, mark
 from hte_teach.models.outside import fit_estimator
 from hte_teach.solvers.linear import LeastSquares
 from hte_teach.solvers.wald import interval
@@ -57,11 +57,8 @@ class Learner(BaseEstimator, ABC):
         """Results for coded patients, with their index and unit, and marked if they are in-sample."""
         table = in_unit(pd.DataFrame(columns, patients.index), self.outcome_.unit)
         own = self.seen_.among(X, patients.index)
-        if own.any() and len(X) > self.seen_.size:  # the others may be picked out for a fair test
-            remember(table["benefit"][own])
-        elif own.any():
-            return mark(table)
-        return table
+        mixed = len(X) > self.seen_.size  # then the others may be picked out for a fair test
+        return mark(table, own if mixed else None) if own.any() else table
 
     @abstractmethod
     def _fit(self, trial: Trial) -> None: ...

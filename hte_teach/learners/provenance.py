@@ -11,12 +11,12 @@ SAMPLE = 200  # rows that are remembered, as checksums
 class Seen:
     """Recognises rows of numbers that it was shown, among others that may be alike by chance."""
 
-    def __init__(self, X: np.ndarray, index: pd.Index) -> None:
+    def __init__(self, X: np.ndarray, index: pd.Index, sample: int = SAMPLE) -> None:
         rows, step = _checksums(X), len(X) // SAMPLE + 1
         distinct, counts = np.unique(rows, return_counts=True)
         self.size, self.total = len(X), rows.sum() if len(distinct) > 2 else None
-        self.labelled = rows[::step] + _labels(index[::step])
-        self.unique = distinct[counts == 1][::step]
+        self.labelled = (rows[::step] + _labels(index[::step]))[:sample]
+        self.unique = distinct[counts == 1][::step][:sample]
         # How many of those would one new patient match by chance? Good and Turing's estimate.
         twins = 2 * (np.sum(counts == 2) + 1) / (np.sum(counts == 1) + 1)
         self.chance = len(self.unique) * twins / len(X)
@@ -57,20 +57,21 @@ def _values(benefit: pd.Series) -> tuple[np.ndarray, pd.Index]:
     return benefit.to_numpy(dtype=float).round(6)[:, None], benefit.index
 
 
-def remember(benefit: pd.Series) -> None:
+def mark(table: pd.DataFrame, own: np.ndarray | None = None) -> pd.DataFrame:
+    """A copy of the table, marked as in-sample: all of it, or its `own` rows.
+
+    A `benefit` that is the same for everyone needs no mark.
+    """
+    benefit, marked = table["benefit"] if own is None else table["benefit"][own], table.copy()
     if np.ptp(benefit) > 0:
-        _MARKED.append(Seen(*_values(benefit)))
-
-
-def mark(table: pd.DataFrame) -> pd.DataFrame:
-    """A copy of the table, marked as in-sample unless its `benefit` is the same for everyone."""
-    remember(table["benefit"])
-    marked = table.copy()
-    if np.ptp(table["benefit"]) > 0:
-        marked.attrs["in_sample"] = True
+        marked.attrs["in_sample"] = own is None or tuple(_labels(benefit.index).tolist())
+        coarse = benefit.nunique() < len(benefit) / 2  # others would too often agree by chance
+        _MARKED.append(Seen(*_values(benefit), sample=0 if coarse else SAMPLE))
     return marked
 
 
 def is_marked(benefit: pd.Series) -> bool:
-    values = _values(benefit)
-    return benefit.attrs.get("in_sample", False) or any(s.among(*values).any() for s in _MARKED)
+    marked = benefit.attrs.get("in_sample", ())
+    if marked is True or np.isin(_labels(benefit.index), np.array(marked, np.uint64)).any():
+        return True
+    return any(seen.among(*_values(benefit)).any() for seen in _MARKED)

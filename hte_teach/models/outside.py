@@ -144,7 +144,11 @@ def lifelines_columns(fitted: Any) -> list[str]:
     """The names of the columns that a fitted lifelines model reads."""
     names = listed(getattr(fitted, "strata", None))
     for formula in fitted.regressors.mappings.values():
-        names += formula if isinstance(formula, list) else sorted(formula.required_variables)
+        names += (
+            formula
+            if isinstance(formula, list)
+            else sorted(formula.variables_by_source.get("data", ()))
+        )
     return [name for name in names if name != "Intercept"]
 
 

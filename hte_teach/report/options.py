@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from numbers import Real
 from typing import Any
 
+from hte_teach.classroom.export import identifiers
 from hte_teach.data.columns import get_column, listed
 from hte_teach.data.errors import check_choice, check_range
 from hte_teach.data.trial import Trial
@@ -12,7 +13,6 @@ from hte_teach.data.units import check_threshold
 from hte_teach.evic.delivered import patient_prices
 from hte_teach.learners.base import check_learner
 from hte_teach.models.external import ExternalRisk
-from hte_teach.report.export import identifiers
 
 COSTS = ("wtp", "cost", "currency", "qalys", "harm", "quality", "discount")
 OTHER_LABELS = {"control", "treated", "competing", "title"}

@@ -13,10 +13,12 @@ from textwrap import fill
 from typing import Any
 from urllib.parse import quote
 
+import jinja2
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
 
+from hte_teach.classroom.export import export_benefit, png, write_table
 from hte_teach.data.assignment import doubt_about_randomisation
 from hte_teach.data.errors import check_choice
 from hte_teach.data.spelling import label, look_up
@@ -24,12 +26,16 @@ from hte_teach.data.trial import Trial
 from hte_teach.learners.base import Learner
 from hte_teach.plots.style import STYLE
 from hte_teach.report import privacy
-from hte_teach.report.export import TEMPLATES, export_benefit, png, write_table
 from hte_teach.report.figures import figures
 from hte_teach.validation.verdict import in_words, p_in_words
 
 SECTIONS = ("summary", "methods", "average", "risk", "who", "validation", "value", "limits")
 SOFTWARE = ("hte-teach", "numpy", "pandas", "scipy", "scikit-learn")
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("hte_teach.report"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+)
 TEMPLATES.filters |= {"p": p_in_words, "count": privacy.count, "number": privacy.number}
 TEMPLATES.globals |= {"doubt": doubt_about_randomisation, "b64": b64encode}
 # Only a first word in plain lower case: "tPA" and "min(age, 60)" stay as they are.

@@ -141,12 +141,20 @@ REFUSED |= {
     "responder": (*measured_with(LATER < 140), "'x' gives away 'time'"),
     "rank of the outcome": (*measured_with(LATER.rank() ** 3), "'x' gives away 'time'"),
     "two eyes": (stacked(trt=[0, 1], nodes=[BASE.nodes, BASE.nodes + 1]), {}, "'id' repeats"),
+    "two codes": (*plus((BASE.id % 41).mask(SOME, -9).mask(BASE.index < 3, -1)), "holds -9"),
+    "a mistyped grade": (BASE.assign(death=BASE.id % 7), GRADES | {"event_value": [4, 55]}, "=55"),
     "dose": (*plus(BASE.trt * SCORE), "'x' gives away 'trt'"),
     "weeks and days": (*plus([f"{k // 7:.0f}+{k % 7:.0f}" for k in SCORE]), "'x' is not a number"),
     "Y or blank": (BASE.assign(death=BASE.death.map({1: "Y"})), {"event_value": "Y"}, "means no"),
 }
 PASSING = {
     "base excess": plus(np.append([-8, -6, -4, -2, -1], RNG.integers(0, 12, 614))),
+    "saturation": plus(94 + BASE.id % 6),
+    "pooled studies": (
+        BASE.assign(study_id=CENTRE, year=1990 + CENTRE),
+        {"covariates": ["age", "year"]},
+    ),
+    "a blinded code": (BASE.assign(rand_code=BASE.trt * 6 + CENTRE % 6), {}),
     "a low saturation": plus(np.append([88, 88], RNG.integers(95, 101, 617))),
     "a site of injection": (BASE.assign(injection_site=(CENTRE % 4).where(BASE.trt == 1)), {}),
     "sessions attended": (BASE.assign(clinic_sessions=BASE.trt * (CENTRE + 1)), {}),

@@ -269,7 +269,7 @@ def test_value_labels(tmp_path, kind):
 
     labels["arm"] = {1: "No", 2: "Yes"}
     write(coded, str(path), variable_value_labels=labels)
-    for treated in (2, "Yes", True):
+    for treated in (2, "Yes", True, None):
         assert_same(path, missing="unknown", treated=treated)
 
 
@@ -318,10 +318,9 @@ def test_havens_missing_codes_are_gaps():
 
 
 def test_havens_value_labels_say_which_arm_is_which():
-    with pytest.raises(ValueError, match="'Active', 'Placebo'.*treated="):
+    with pytest.raises(ValueError, match="labelled 'Placebo'.*treated=0"):
         ht.read_trial(FILES / "awkward.rds", **ROLES | {"treatment": "coded", "treated": None})
-    for treated in ("active", 0):
-        assert_same(FILES / "awkward.rds", treatment="coded", treated=treated)
+    assert_same(FILES / "awkward.rds", treatment="coded", treated=0)
 
 
 def test_rs_less_usual_columns():
@@ -330,6 +329,7 @@ def test_rs_less_usual_columns():
         table["z"], (CLEAN["age"] - CLEAN["age"].mean()) / CLEAN["age"].std()
     )
     assert table["visit"].isna().sum() == 1 and table["visit"][1] == pd.Timestamp("2019-04-15")
+    assert table["tagged"].isna().sum() == 2 and set(table["sex"]) == {"M", "F"}
     assert table["smoker"].fillna(-1).tolist()[:4] == [1, 0, -1, 1]
 
 

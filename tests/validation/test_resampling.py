@@ -114,7 +114,7 @@ def test_of_predictions_for_everyone_only_the_other_half_may_be_judged(colon, re
     assert len(ht.held_out(everyone, remake(colon.data[~half]))) == (~half).sum()
     for trial in (colon, remake(colon.data[half])):
         with pytest.raises(ValueError, match="fitted to these same patients"):
-            ht.held_out(everyone, trial)
+            ht.held_out(everyone.round(3), trial)
 
 
 @pytest.mark.parametrize("order", [["noise"], ["female", "diabetes"]], ids=["unsorted", "sorted"])

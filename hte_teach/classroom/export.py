@@ -18,11 +18,6 @@ from hte_teach.data.columns import get_column
 from hte_teach.data.errors import refuse_rows
 from hte_teach.data.trial import Trial, check_trial
 
-TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("hte_teach.report"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-)
 # Where a spreadsheet could start a formula. Some split a line at semicolons or tabs, not commas.
 FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@])')
 
@@ -48,7 +43,8 @@ def export_report(path: str | PathLike, title: str, sections: Mapping[str, Any])
     'report.html'
     """
     parts = {heading: _html(part) for heading, part in sections.items()}
-    return write_new(path, TEMPLATES.get_template("free.html").render(title=title, sections=parts))
+    page = jinja2.Template(Path(__file__).with_suffix(".html").read_text("utf-8"), autoescape=True)
+    return write_new(path, page.render(title=title, sections=parts))
 
 
 def _html(part: Any) -> str:
