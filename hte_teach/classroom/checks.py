@@ -140,12 +140,15 @@ def _hint(answer: Any, key: dict[str, Any]) -> str | None:
         labels = ", ".join(list(expected)[:4]) + ", ..." * (len(expected) > 4)
         return f"Give a Series of {len(expected)} values, with the index {labels}."
     if values is None:
-        return f"Give a list of {len(wanted)} values." if wanted[1:] else "Give a single value."
+        count = len(wanted)
+        return "Give a single value." if count == 1 else f"Give a list of {count} values."
     if type(values[0]) is not type(wanted[0]):
         text = isinstance(wanted[0], str)
         return "Give text, in quotes." if text else "Give a number (or True or False), not text."
     if np.any(pd.isna(values)):
-        return "The answer has missing values (NaN). pandas subtracts by index: do indexes match?"
+        return (
+            "The answer has missing values (NaN). pandas subtracts by index: do the indexes match?"
+        )
     size = max((abs(value) for value in wanted if isinstance(value, float)), default=0)
     for hint, undo in USUAL.get(key["unit"], {SIGN: lambda x: -x}).items():
         if size > 2 * tolerance and matches(answer, expected, tolerance, undo):

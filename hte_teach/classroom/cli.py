@@ -12,7 +12,9 @@ from hte_teach.classroom.notebooks import MATERIAL, WELCOME
 
 def _start(folder: Path, solutions: bool, launch: bool) -> None:
     if folder == MATERIAL.resolve():
-        raise ValueError(f"{folder} holds the course's own sources. Name a folder to work in.")
+        raise ValueError(
+            f"{folder} holds the course's own sources. Name another folder to work in."
+        )
     states = fill(folder, solutions)
     added, renewed = len(states["new"]), len(states["renewed"])
     print(f"Your course is in {folder}: {added} notebooks added, {renewed} brought up to date.")

@@ -18,6 +18,7 @@ from hte_teach.data.columns import get_column
 from hte_teach.data.errors import refuse_rows
 from hte_teach.data.trial import Trial, check_trial
 
+DOCUMENT = jinja2.PackageLoader("hte_teach.classroom")  # the page that the report builds on too
 # Where a spreadsheet could start a formula. Some split a line at semicolons or tabs, not commas.
 FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@])')
 
@@ -43,7 +44,7 @@ def export_report(path: str | PathLike, title: str, sections: Mapping[str, Any])
     'report.html'
     """
     parts = {heading: _html(part) for heading, part in sections.items()}
-    page = jinja2.Template(Path(__file__).with_suffix(".html").read_text("utf-8"), autoescape=True)
+    page = jinja2.Environment(loader=DOCUMENT, autoescape=True).get_template("document.html")
     return write_new(path, page.render(title=title, sections=parts))
 
 

@@ -39,14 +39,14 @@ def refuse_class_weights(model: BaseEstimator) -> None:
     settings = model.get_params().items()
     weighted = any(name.endswith("class_weight") and value is not None for name, value in settings)
     searched = any("param_" in name and "class_weight" in repr(value) for name, value in settings)
-    if (weighted or searched) and not isinstance(_last_step(model), CalibratedClassifierCV):
+    if (weighted or searched) and not isinstance(last_step(model), CalibratedClassifierCV):
         raise ValueError(
             f"{type(model).__name__} has class_weight set, so its probabilities are not risks: they "
             "describe a world in which the classes are of other sizes. Fit it with class_weight=None."
         )
 
 
-def _last_step(model: BaseEstimator) -> BaseEstimator:
+def last_step(model: BaseEstimator) -> BaseEstimator:
     return model[-1] if isinstance(model, Pipeline) else model
 
 
@@ -70,7 +70,9 @@ def propensity_scores(source: Any, trial: Trial) -> np.ndarray:
         _check_overlap(scores, trial)
     else:
         scores = aligned_numbers(source, trial.data)
-        remedy = f"A propensity lies strictly between 0 and 1, or overlap fails. {RESTRICT}"
+        remedy = (
+            f"A propensity is a probability strictly between 0 and 1, or overlap fails. {RESTRICT}"
+        )
         impossible = (scores <= 0) | (scores >= 1)
         refuse_rows(align(source, trial.data), impossible, "is out of range", remedy)
         _check_overlap(scores, trial)
@@ -103,7 +105,7 @@ def _predict_treatment(model: Any, trial: Trial) -> np.ndarray:
         return fitted.predict_proba(patients.design)[:, 1]
 
     trial.propensity = np.zeros(len(trial))  # until they are known, so that parts can be taken
-    if isinstance(_last_step(model), LogisticRegression):
+    if isinstance(last_step(model), LogisticRegression):
         return predict(trial, trial)
     return cross_fit(predict, trial, splits(trial))  # a flexible model can memorise who was treated
 

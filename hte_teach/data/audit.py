@@ -86,10 +86,12 @@ def check_independent_rows(trial: Trial) -> None:
 
 def _repeats_patients(column: pd.Series, trial: Trial, alike: np.ndarray) -> bool:
     """Centres may each number their patients from 1, but those differ in arm and covariates."""
-    holds_lists = pd.api.types.infer_dtype(column) == "mixed"
-    if holds_lists or not 10 < column.nunique() < column.count():
+    if pd.api.types.infer_dtype(column) == "mixed":  # such as lists, which cannot be counted
         return False
-    many = column.nunique() > len(column) / 20  # fewer values may be studies, or strata
+    distinct = column.nunique()
+    if not 10 < distinct < column.count():
+        return False
+    many = distinct > len(column) / 20  # fewer values may be studies, or strata
     if IDENTIFIER.fullmatch(key(column.name)):
         measured = [x for x in trial.X.T if len(np.unique(x)) > 10]  # two eyes share an age
         same_arm = _nested(trial.treated, column)

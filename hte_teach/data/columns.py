@@ -17,7 +17,7 @@ DATE = (
 )
 # The usual codes for "missing": 9, 99.9, 9997, 77, 888, 666, and any of those or a digit below zero.
 CODE = re.compile(r"-?(9|9{1,6}\.9+|9+[789]|99+[56]|77+|88+|666+)|-\d")
-NEAR = 5
+NEAR = 5  # a value no further than this from the others is taken for one of them
 
 
 def listed(values: Any) -> list[Any]:

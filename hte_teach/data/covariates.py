@@ -39,7 +39,7 @@ class Encoder:
             column = _with_gaps(get_column(frame, name))
             if column.isna().all():
                 raise ValueError(f"Covariate {name!r} is missing for everyone. Leave it out.")
-            if is_numeric(column):
+            if _is_numeric(column):
                 self._learn_numbers(column)
             else:
                 self._learn_categories(column)
@@ -138,7 +138,7 @@ def _with_gaps(column: pd.Series) -> pd.Series:
     return column if pd.api.types.is_numeric_dtype(column) else column.mask(column.isin(["", " "]))
 
 
-def is_numeric(column: pd.Series) -> bool:
+def _is_numeric(column: pd.Series) -> bool:
     """Text that is mostly numbers or measurements counts too, so that it gets reported."""
     if isinstance(column.dtype, pd.CategoricalDtype) or (column.hasnans and column.nunique() <= 2):
         return False

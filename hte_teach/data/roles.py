@@ -126,7 +126,9 @@ def _unknown(value: Any, grades: list[Any]) -> bool:
 def read_times(column: pd.Series) -> np.ndarray:
     refuse_missing(column)
     times = to_numbers(column)
-    remedy = "Follow-up runs from randomisation to the event or the last contact. Correct it."
+    remedy = (
+        "Follow-up is the time from randomisation to the event or the last contact. Correct it."
+    )
     refuse_rows(column, times < 0, "is negative", remedy)
     shares = pd.Series(times[times < 999]).value_counts() / len(times)
     refuse_codes(column, times, shares.index[shares > 0.2])  # a visit on day 98 is no code

@@ -190,7 +190,9 @@ class CausalForest(Learner):
 
     def _own(self) -> Trial:
         if not hasattr(self, "trial_"):
-            raise ValueError("A saved forest forgets the patients that this needs. Fit it again.")
+            raise ValueError(
+                "This needs the trial's patients, which a saved forest forgets. Fit it."
+            )
         return self.trial_
 
     def __getstate__(self) -> dict[str, Any]:

@@ -23,16 +23,19 @@ class Seen:
 
     def among(self, X: np.ndarray, index: pd.Index) -> np.ndarray:
         """True for the rows that it recognises, if there are more than chance explains."""
-        rows, labels = _checksums(X), _labels(index)
+        return self.among_checksums(_checksums(X), _labels(index))
+
+    def among_checksums(self, rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
         if rows.sum() == self.total:  # the same table, in any order
-            return np.ones(len(X), dtype=bool)
+            return np.ones(len(rows), dtype=bool)
         found, *shifted = (
-            np.isin(np.roll(rows, shift) + labels, self.labelled) for shift in (0, 1, len(X) // 2)
+            np.isin(np.roll(rows, shift) + labels, self.labelled)
+            for shift in (0, 1, len(rows) // 2)
         )
         if _beyond_chance(found.sum(), max(each.sum() for each in shifted)):
             return found
         found = np.isin(rows, self.unique)  # the rows may have been numbered again
-        return found & _beyond_chance(len(np.unique(rows[found])), self.chance * len(X))
+        return found & _beyond_chance(len(np.unique(rows[found])), self.chance * len(rows))
 
 
 def _beyond_chance(found: float, expected: float) -> bool:
@@ -53,8 +56,8 @@ def _labels(index: pd.Index) -> np.ndarray:
 _MARKED: deque[Seen] = deque(maxlen=100)
 
 
-def _values(benefit: pd.Series) -> tuple[np.ndarray, pd.Index]:
-    return benefit.to_numpy(dtype=float).round(6)[:, None], benefit.index
+def _values(benefit: pd.Series) -> np.ndarray:
+    return benefit.to_numpy(dtype=float).round(6)[:, None]
 
 
 def mark(table: pd.DataFrame, own: np.ndarray | None = None) -> pd.DataFrame:
@@ -66,12 +69,13 @@ def mark(table: pd.DataFrame, own: np.ndarray | None = None) -> pd.DataFrame:
     if np.ptp(benefit) > 0:
         marked.attrs["in_sample"] = own is None or tuple(_labels(benefit.index).tolist())
         coarse = benefit.nunique() < len(benefit) / 2  # others would too often agree by chance
-        _MARKED.append(Seen(*_values(benefit), sample=0 if coarse else SAMPLE))
+        _MARKED.append(Seen(_values(benefit), benefit.index, sample=0 if coarse else SAMPLE))
     return marked
 
 
 def is_marked(benefit: pd.Series) -> bool:
-    marked = benefit.attrs.get("in_sample", ())
-    if marked is True or np.isin(_labels(benefit.index), np.array(marked, np.uint64)).any():
+    marked, labels = benefit.attrs.get("in_sample", ()), _labels(benefit.index)
+    if marked is True or np.isin(labels, np.array(marked, np.uint64)).any():
         return True
-    return any(seen.among(*_values(benefit)).any() for seen in _MARKED)
+    rows = _checksums(_values(benefit))
+    return any(seen.among_checksums(rows, labels).any() for seen in _MARKED)

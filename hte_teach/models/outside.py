@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, is_classifier, is_regressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from hte_teach.data.assignment import seeded
+from hte_teach.data.assignment import last_step, seeded
 from hte_teach.data.columns import listed
 from hte_teach.data.errors import listing, refuse_rows
 from hte_teach.data.outcomes import Outcome
@@ -38,7 +38,7 @@ def fit_estimator(
         return seeded(model, seed).fit(design, target)
     argument = _weight_argument(model)
     if argument is None:
-        name = type(model[-1] if isinstance(model, Pipeline) else model).__name__
+        name = type(last_step(model)).__name__
         raise ValueError(
             f"{name} cannot serve here: its fit() takes no sample_weight, and this analysis needs "
             "weights (for censoring or propensity). Use an estimator that does, such as a linear "
@@ -144,11 +144,10 @@ def lifelines_columns(fitted: Any) -> list[str]:
     """The names of the columns that a fitted lifelines model reads."""
     names = listed(getattr(fitted, "strata", None))
     for formula in fitted.regressors.mappings.values():
-        names += (
-            formula
-            if isinstance(formula, list)
-            else sorted(formula.variables_by_source.get("data", ()))
-        )
+        if isinstance(formula, list):
+            names += formula
+        else:
+            names += sorted(formula.variables_by_source.get("data", ()))
     return [name for name in names if name != "Intercept"]
 
 

@@ -18,7 +18,7 @@ import matplotlib as mpl
 import numpy as np
 import pandas as pd
 
-from hte_teach.classroom.export import export_benefit, png, write_table
+from hte_teach.classroom.export import DOCUMENT, export_benefit, png, write_table
 from hte_teach.data.assignment import doubt_about_randomisation
 from hte_teach.data.errors import check_choice
 from hte_teach.data.spelling import label, look_up
@@ -32,7 +32,7 @@ from hte_teach.validation.verdict import in_words, p_in_words
 SECTIONS = ("summary", "methods", "average", "risk", "who", "validation", "value", "limits")
 SOFTWARE = ("hte-teach", "numpy", "pandas", "scipy", "scikit-learn")
 TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("hte_teach.report"),
+    loader=jinja2.ChoiceLoader([jinja2.PackageLoader("hte_teach.report"), DOCUMENT]),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
 )

@@ -132,7 +132,8 @@ def held_out(
 
 
 def fixed_predictions(predictions: Any, trial: Trial) -> np.ndarray:
-    values, column = aligned_numbers(predictions, trial.data), align(predictions, trial.data)
+    column = align(predictions, trial.data)
+    values = aligned_numbers(column, trial.data)
     ours, theirs = trial.outcome.unit, Unit(*column.attrs.get("unit", trial.outcome.unit))
     if theirs.factor != ours.factor:
         raise ValueError(
