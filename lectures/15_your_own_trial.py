@@ -295,6 +295,8 @@ report.show("limits")
 #
 # Each run makes a new folder within `results`, beside the welcome page, and never overwrites an
 # earlier one. It holds the report, its tables and figures, the fitted learner and `patients.csv`.
+# If you gave the learner a model of your own, the learner is left out, since such a model may hold
+# patients' records.
 #
 # The report opens in any browser, without a network. It lists no patients and pools rare categories,
 # but read it yourself before you share it.

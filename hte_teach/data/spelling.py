@@ -14,6 +14,7 @@ YES_NO = {"yes": 1, "true": 1, "1": 1, "no": 0, "false": 0, "0": 0}
 PERSON = r"p|pt|pat|patient|u?subj|subject|participant|person|record|study|rand|screening|nhs"
 IDENTIFIER = re.compile(
     rf"id|mrn|patient|subject|participant|({PERSON}|randomi[sz]ation)[\W_]?(id|no|nr|num|number|code)"
+    r"|(pat|subj)\w*?[\W_]?(no|nr|num|number)"
 )
 
 

@@ -54,6 +54,7 @@ def _labels(index: pd.Index) -> np.ndarray:
 # A mark in `attrs` survives rounding and arithmetic, but not a table's column or a file. So the
 # latest marked values are remembered too, to the six decimals that `export_benefit` keeps.
 _MARKED: deque[Seen] = deque(maxlen=100)
+_TOTALS: set[np.uint64 | None] = set()  # of all that were ever marked, to know them when whole
 
 
 def _values(benefit: pd.Series) -> np.ndarray:
@@ -70,6 +71,7 @@ def mark(table: pd.DataFrame, own: np.ndarray | None = None) -> pd.DataFrame:
         marked.attrs["in_sample"] = own is None or tuple(_labels(benefit.index).tolist())
         coarse = benefit.nunique() < len(benefit) / 2  # others would too often agree by chance
         _MARKED.append(Seen(_values(benefit), benefit.index, sample=0 if coarse else SAMPLE))
+        _TOTALS.add(_MARKED[-1].total)
     return marked
 
 
@@ -78,4 +80,6 @@ def is_marked(benefit: pd.Series) -> bool:
     if marked is True or np.isin(labels, np.array(marked, np.uint64)).any():
         return True
     rows = _checksums(_values(benefit))
-    return any(seen.among_checksums(rows, labels).any() for seen in _MARKED)
+    return rows.sum() in _TOTALS or any(
+        seen.among_checksums(rows, labels).any() for seen in _MARKED
+    )

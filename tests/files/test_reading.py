@@ -424,7 +424,9 @@ def test_labels_that_differ_in_case_are_asked_about(save):
 
 
 @pytest.mark.parametrize("form", ["{:04}", "1.{}", "{}e1", "9{:018}", "{0},{0:03}", "P {}"])
-@pytest.mark.parametrize("name", ["id", "Patient no", "Participant", "randno", "MRN"])
+@pytest.mark.parametrize(
+    "name", ["id", "Patient no", "Participant", "randno", "MRN", "PatientenNr"]
+)
 def test_identifiers_come_out_as_they_went_in(save, tmp_path, form, name):
     ids = [form.format(k) for k in range(1, 81)]
     trial = ht.read_trial(

@@ -108,6 +108,15 @@ def test_predictions_from_a_fit_to_the_same_patients_are_refused(colon, remake, 
             ht.validate(predictions, trial)
 
 
+def test_a_stored_column_is_still_refused_after_many_other_predictions(colon, remake):
+    stored = remake(colon.data.assign(b=ht.RLearner(folds=3).fit(colon).predict_benefit(colon)))
+    other = ht.SLearner().fit(colon)
+    for _ in range(101):
+        other.predict_benefit(colon)
+    with pytest.raises(ValueError, match="fitted to these same patients"):
+        ht.held_out("b", stored)
+
+
 def test_of_predictions_for_everyone_only_the_other_half_may_be_judged(colon, remake):
     half = colon.data["id"] % 2 == 0
     everyone = ht.TLearner().fit(remake(colon.data[half])).predict_benefit(colon)
